@@ -1,0 +1,125 @@
+"""The commands and their options."""
+
+import argparse
+import math
+from collections.abc import Callable
+from dataclasses import fields
+from importlib.metadata import version
+from pathlib import Path
+from typing import NoReturn
+
+from agentkit.core import Budget, InputError
+from agentkit.harness.meter import FLAGS
+
+LIMITS = {
+    "model_calls": "requests to the model, retries included",
+    "tokens": "tokens sent and received",
+    "cost": "US dollars, at list price",
+    "seconds": "the whole run",
+    "actions": "tool calls of every kind",
+    "research": "tool calls that only read",
+    "executions": "tool calls that run code, tests included",
+    "test_runs": "test runs, those before any edit included",
+    "consecutive_failures": "failed turns since more tests last passed",
+    "identical_failures": "the same failure in a row",
+    "patches": "tool calls that write",
+    "files": "different files written",
+    "approvals": "questions put to you",
+    "tool_seconds": "each test run or script",
+    "call_seconds": "each model call",
+    "reply_tokens": "each reply",
+    "window": "tokens in a request and its reply; 4096 for Ollama",
+}
+
+
+class Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise InputError(f"{message}. See `{self.prog} --help`.")
+
+
+def amount(kind: str) -> Callable[[str], float | None]:
+    """Read a number of the type that a Budget field is annotated with."""
+    optional, whole = "None" in kind, "int" in kind
+
+    def read(text: str) -> float | None:
+        if optional and text.lower() == "none":
+            return None
+        try:
+            value = int(text) if whole else float(text)
+        except ValueError:
+            value = -1
+        if not 0 <= value < math.inf or (value == 0 and not optional):
+            wanted = "a whole number" if whole else "a number"
+            least = "from 0, or none" if optional else "above 0"
+            raise argparse.ArgumentTypeError(f"{text!r} should be {wanted} {least}")
+        return value
+
+    return read
+
+
+def parser() -> argparse.ArgumentParser:
+    top = Parser(prog="agentkit", description="Learn how AI coding agents work by building one.")
+    top.add_argument("--version", action="version", version=version("agentkit"))
+    commands = top.add_subparsers(dest="command", required=True, metavar="COMMAND")
+
+    def command(name: str, does: str, reports: bool = True) -> argparse.ArgumentParser:
+        sub = commands.add_parser(name, help=does, description=does, allow_abbrev=False)
+        if reports:
+            sub.add_argument("--json", action="store_true", help="print one JSON document")
+        return sub
+
+    start = command("start", "prepare your copy of the course and open it", reports=False)
+    start.add_argument("--no-launch", action="store_true", help="do not open JupyterLab")
+    check = command("check", "check all your saved answers")
+    reset = command("reset", "restore one exercise, keeping a backup", reports=False)
+    reset.add_argument("id", metavar="ID", help="the exercise, such as dispatch")
+    for sub in (start, check, reset):
+        sub.add_argument(
+            "folder", nargs="?", type=Path, metavar="FOLDER", help="default: my-course"
+        )
+    model_options(command("doctor", "try each sandbox protection and the model setting"))
+
+    run = command("run", "run the agent on a built-in task or on a copy of your folder")
+    run.add_argument("task", metavar="TASK", help="csv, csv-rows, discount, labels, or a folder")
+    run.add_argument("--driver", choices=["guided", "tools"], default="guided")
+    run.add_argument("--seed", type=int, default=0, help="for the model's sampling")
+    run.add_argument("--out", type=Path, help="default: a new folder in agentkit-runs")
+    resume = command("resume", "continue a run")
+    resume.add_argument("out", type=Path, metavar="OUT", help="the run's folder")
+    for sub in (run, resume):
+        run_options(sub)
+    return top
+
+
+def model_options(sub: argparse.ArgumentParser) -> None:
+    add = sub.add_argument_group("model").add_argument
+    add("--model", help="practice (the default), recorded, or a litellm model; or AGENTKIT_MODEL")
+    add("--api-base", default="", metavar="URL", help="the provider's address")
+    add("--temperature", type=amount("float | None"), help="for a live model (default: 0.3)")
+
+
+def run_options(sub: argparse.ArgumentParser) -> None:
+    add = sub.add_argument_group("task").add_argument
+    add("--goal", default="", help="what you want, in words")
+    add(
+        "--edit",
+        action="extend",
+        nargs="+",
+        default=[],
+        metavar="FILE",
+        help="or folder, or pattern",
+    )
+    add("--tests", action="extend", nargs="+", default=[], metavar="PATH", help="given to pytest")
+    add("-k", default="", metavar="EXPRESSION", help="given to pytest")
+    add("--ask", action="store_true", help="ask me before refusing an edit to another file")
+    add("--apply", action="store_true", help="on `completed`, change the original folder")
+    add("--agent", type=Path, metavar="FOLDER", help="use the answers saved in your course folder")
+    add("--not-a-sandbox", action="store_true", help="let the model's code run with your rights")
+    add("--python", default="", metavar="PATH", help="with --not-a-sandbox: the interpreter")
+    model_options(sub)
+    add = sub.add_argument_group("budget", "Totals for the run, across resumes.").add_argument
+    for field in fields(Budget):
+        meaning = f"{LIMITS[field.name]} (default: {str(field.default).lower()})"
+        reader = amount(str(field.type))
+        add(FLAGS[field.name], dest=field.name, type=reader, default=argparse.SUPPRESS,
+            metavar="N", help=meaning)  # fmt: skip

@@ -1,0 +1,38 @@
+"""`agentkit doctor`."""
+
+import argparse
+import json
+from dataclasses import asdict
+
+from agentkit.core import InputError, Message, ModelError, Request
+from agentkit.models import describe, load_model
+from agentkit.sandbox import Sandbox, SandboxUnavailable
+from agentkit.sandbox.probes import Finding, probe
+from agentkit.views.terminal import plain
+
+
+def doctor(args: argparse.Namespace) -> int:
+    try:
+        findings = probe(Sandbox)
+    except SandboxUnavailable as error:
+        findings = [Finding("sandbox", False, str(error))]
+    findings.append(try_model(args))
+    healthy = all(finding.ok for finding in findings)
+    if args.json:
+        print(json.dumps({"ok": healthy, "checks": [asdict(finding) for finding in findings]}))
+    else:
+        for finding in findings:
+            print(plain(f"{'ok  ' if finding.ok else 'FAIL'}  {finding.name:<12} {finding.detail}"))
+    return 0 if healthy else 1
+
+
+def try_model(args: argparse.Namespace) -> Finding:
+    try:
+        model = load_model(args.model, args.api_base, args.temperature)
+        name = describe(model)["model"]
+        if not describe(model)["live"]:
+            return Finding("model", True, f"{name}: needs no key and no network")
+        model(Request((Message("user", "Say OK."),), max_tokens=16, timeout=90))
+    except (InputError, ModelError) as error:
+        return Finding("model", False, str(error))
+    return Finding("model", True, f"{name} answered one short live request")

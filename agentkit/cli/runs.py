@@ -1,0 +1,147 @@
+"""`agentkit run` and `agentkit resume`."""
+
+import argparse
+import contextlib
+import json
+import sys
+import tempfile
+from dataclasses import asdict, fields, replace
+from datetime import datetime
+from pathlib import Path
+from typing import Any
+
+from agentkit.core import Budget, InputError, Task
+from agentkit.course.answers import find_course, saved_answers
+from agentkit.course.catalogue import TASKS, load_task
+from agentkit.harness.project import task_from_folder
+from agentkit.harness.workspace import Workspace
+from agentkit.models import describe, load_model
+from agentkit.runner import Result, agreed, resume, run
+from agentkit.sandbox import PlainProcess
+from agentkit.views import terminal
+from agentkit.wire import encode
+
+OLLAMA_WINDOW = 4096  # its default, beyond which it drops text without saying so
+
+
+def run_command(args: argparse.Namespace) -> int:
+    task = load_task(args.task, args.goal, args.edit, args.tests, args.k)
+    with contextlib.ExitStack() as stack:
+        options = shared_options(args, task, Path(task.folder), stack)
+        model = load_model(args.model, args.api_base, args.temperature)
+        small = describe(model)["model"].startswith("ollama")
+        budget = with_limits(Budget(window=OLLAMA_WINDOW) if small else Budget(), args)
+        out = args.out or new_folder(task.name)
+        result = run(
+            task, model, driver=args.driver, budget=budget, out=out, seed=args.seed, **options
+        )
+    return finish(result, task, out, args)
+
+
+def resume_command(args: argparse.Namespace) -> int:
+    out = args.out.parent if args.out.name == "trace.jsonl" else args.out
+    task, budget, settings = agreed(out)
+    if args.goal or args.edit or args.tests or args.k:
+        goal, tests, k = args.goal or task.goal, args.tests or task.tests, args.k or task.select
+        changed = task_from_folder(out / "workspace", goal, [*task.editable, *args.edit], tests, k)
+        task = replace(changed, name=task.name, folder=task.folder)
+    same_model = args.model in (None, settings["model"])
+    with contextlib.ExitStack() as stack:
+        options = shared_options(args, task, Path(task.folder), stack)
+        model = load_model(
+            args.model or settings["model"],
+            args.api_base or settings["api_base"] * same_model,
+            settings["temperature"] if args.temperature is None else args.temperature,
+        )
+        result = resume(out, model, budget=with_limits(budget, args), task=task, **options)
+    return finish(result, task, out, args)
+
+
+def with_limits(budget: Budget, args: argparse.Namespace) -> Budget:
+    given = {f.name: getattr(args, f.name) for f in fields(Budget) if hasattr(args, f.name)}
+    return replace(budget, **given)
+
+
+def shared_options(
+    args: argparse.Namespace, task: Task, project: Path, stack: contextlib.ExitStack
+) -> dict[str, Any]:
+    if args.apply and project.is_relative_to(TASKS.resolve()):
+        raise InputError("--apply is for your own folder. A built-in task stays as it is.")
+    if args.python and not args.not_a_sandbox:
+        raise InputError("--python runs the model's code with your rights. Add --not-a-sandbox.")
+    options: dict[str, Any] = {"watch": None if args.json else terminal.show_step}
+    if args.not_a_sandbox:
+        print(f"Code runs with your rights: {PlainProcess.label}.", file=sys.stderr)
+        options["box"] = stack.enter_context(PlainProcess(args.python or own_python(project)))
+    if args.agent:
+        options["parts"] = saved_answers(find_course(args.agent))
+    if args.ask:
+        options["approve"] = ask_person
+    return options
+
+
+def own_python(project: Path) -> str:
+    places = [
+        f"{env}/{exe}" for env in (".venv", "venv") for exe in ("bin/python", "Scripts/python.exe")
+    ]
+    return next((str(project / place) for place in places if (project / place).is_file()), "")
+
+
+def ask_person(path: str) -> bool:
+    print(
+        f"The agent asks to edit {terminal.plain(path)}. Allow it? [y/N] ",
+        end="",
+        file=sys.stderr,
+        flush=True,
+    )
+    return sys.stdin.readline().strip().lower() in ("y", "yes")
+
+
+def new_folder(name: str) -> Path:
+    runs = Path("agentkit-runs")
+    runs.mkdir(exist_ok=True)
+    (runs / ".gitignore").write_text("*\n", encoding="utf-8")
+    return (
+        runs / Path(tempfile.mkdtemp(prefix=f"{name}-{datetime.now():%m%d-%H%M}-", dir=runs)).name
+    )
+
+
+def finish(result: Result, task: Task, out: Path, args: argparse.Namespace) -> int:
+    completed, applied, problem = result.stop.reason == "completed", [], ""
+    if args.apply and not completed:
+        problem = "Nothing was applied: only a completed run is."
+    elif args.apply:
+        try:
+            applied = Workspace(out).apply(Path(task.folder))
+        except InputError as error:
+            problem = str(error)
+    if args.json:
+        print(
+            json.dumps(document(result, out) | {"applied": applied, "apply_error": problem or None})
+        )
+    else:
+        terminal.show_result(result, out)
+        if problem or applied:
+            print(terminal.plain(problem or f"Applied to {task.folder}: {', '.join(applied)}"))
+    return 0 if completed and not problem else 1
+
+
+def document(result: Result, out: Path) -> dict[str, Any]:
+    ledger, evidence = result.trace[-1]["ledger"], result.evidence
+    settings = [record["settings"] for record in result.trace if "settings" in record][-1]
+    expected = [record["expected"] for record in result.trace if "expected" in record][-1:]
+    return {
+        "stop_reason": result.stop.reason,
+        "detail": result.stop.detail,
+        "next_action": result.stop.next_action,
+        **asdict(result.spent),
+        "tokens_estimated": bool(ledger["estimated_calls"]),
+        "cost": None if ledger["unpriced_calls"] else result.spent.cost,
+        "model": settings["model"],
+        "sandbox": settings["isolated"],
+        "changed": list(result.files),
+        "evidence": evidence
+        and encode(evidence) | {"failed": evidence.failed, "executed": evidence.executed},
+        "not_covered": expected[0]["not_covered"] if expected else [],
+        "out": str(out),
+    }

@@ -1,0 +1,329 @@
+"""The vocabulary of the lessons. Every record is frozen: a step makes a new one."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Literal, Protocol
+
+# Talking to a model (lesson 1)
+
+
+@dataclass(frozen=True)
+class ToolCall:
+    """A model's request to use a tool. `arguments` is text that ought to be JSON."""
+
+    id: str
+    name: str
+    arguments: str = "{}"
+
+
+@dataclass(frozen=True)
+class Message:
+    """One entry in the history. `role` is "system", "user", "assistant" or "tool"."""
+
+    role: str
+    content: str = ""
+    tool_calls: tuple[ToolCall, ...] = ()  # in an assistant message
+    call_id: str = ""  # in a tool message: the call that it answers
+
+
+@dataclass(frozen=True)
+class Tool:
+    """What a model is told about a tool. Every parameter is a required string."""
+
+    name: str
+    description: str
+    parameters: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Request:
+    messages: tuple[Message, ...]
+    tools: tuple[Tool, ...] = ()
+    seed: int = 0
+    max_tokens: int = 1024
+    timeout: float = 300
+
+
+@dataclass(frozen=True)
+class Reply:
+    text: str = ""
+    tool_calls: tuple[ToolCall, ...] = ()
+    cut_off: bool = False  # the model ran into its token limit
+    source: str = "simulated"  # or "live" or "recorded"
+    model: str = ""
+    tokens: int | None = None  # request and reply together; None when not reported
+    cost: float | None = None  # US dollars; None when not known
+
+
+@dataclass(frozen=True)
+class Action:
+    """A tool call, read and ready to run, unless `error` says why it cannot be."""
+
+    tool: str
+    args: dict[str, object] = field(default_factory=dict)
+    error: str = ""
+
+
+Model = Callable[[Request], Reply]
+
+
+def size(message: Message) -> int:
+    """Estimate a message's tokens. Code runs at about three characters to a token."""
+    calls = sum(len(call.name) + len(call.arguments) for call in message.tool_calls)
+    return 4 + (len(message.content) + calls) // 3
+
+
+# Planning, generating and reflecting (lessons 2, 3 and 5)
+
+
+@dataclass(frozen=True)
+class Task:
+    name: str
+    goal: str
+    folder: str
+    editable: tuple[str, ...]
+    tests: tuple[str, ...] = ()  # pytest's path arguments; none means its own discovery
+    select: str = ""  # pytest's -k
+
+
+@dataclass(frozen=True)
+class Step:
+    """One sub-task of a plan. It writes `function` in `files[0]` and reads any other files."""
+
+    number: int
+    text: str
+    files: tuple[str, ...] = ()
+    function: str = ""
+    parallel: bool = False
+
+
+@dataclass(frozen=True)
+class Contract:
+    """What a piece of generated code must be, in terms that a program can check."""
+
+    name: str
+    parameters: tuple[str, ...] | None = None  # None leaves them to the model
+    imports: tuple[str, ...] = ()  # allowed beyond the standard library
+
+
+@dataclass(frozen=True)
+class Context:
+    """What a generation prompt carries besides the sub-task and the contract."""
+
+    tools: str = ""  # what the new code can call
+    files: str = ""
+    observations: tuple[str, ...] = ()  # oldest first
+
+
+@dataclass(frozen=True)
+class Diagnosis:
+    cause: str
+    symbol: str
+    fix: str
+
+
+# Running code (lesson 4)
+
+
+@dataclass(frozen=True)
+class Output:
+    """What a process leaves behind. Bytes, because nothing obliges code to print text."""
+
+    stdout: bytes = b""
+    stderr: bytes = b""
+    exit_code: int | None = 0
+
+
+class Killed(Exception):
+    """A runner ended the code at a limit. `output` is what it had written by then."""
+
+    def __init__(self, limit: str, output: Output) -> None:
+        super().__init__(f"{limit} limit")
+        self.limit = limit
+        self.output = output
+
+
+Runner = Callable[[str, float], Output]  # takes code and a timeout; may raise Killed
+
+
+@dataclass(frozen=True)
+class Execution:
+    stdout: str = ""
+    stderr: str = ""
+    exit_code: int | None = 0  # None when the code never got to exit
+    limit: str = ""  # what ended it: "time", "memory", "output", "disk" or "crash"
+
+
+@dataclass(frozen=True)
+class Event:
+    """One line of a test report."""
+
+    kind: str  # "collected", "selected", "started", "passed", "failed" or "skipped"
+    test: str
+    message: str = ""
+    traceback: str = ""
+
+
+@dataclass(frozen=True)
+class PytestRun:
+    command: str = ""
+    revision: str = ""  # a hash of the files that were tested
+    execution: Execution = Execution()
+    report: tuple[Event, ...] = ()
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """What one run of the tests showed about one revision."""
+
+    command: str = ""
+    revision: str = ""
+    exit_code: int | None = None
+    output: str = ""
+    collected: tuple[str, ...] = ()
+    selected: tuple[str, ...] = ()
+    passed: tuple[str, ...] = ()
+    skipped: tuple[str, ...] = ()
+    failures: tuple[Event, ...] = ()
+
+    @property
+    def failed(self) -> tuple[str, ...]:
+        return tuple(failure.test for failure in self.failures)
+
+    @property
+    def executed(self) -> tuple[str, ...]:
+        return tuple(test for test in self.selected if test in {*self.passed, *self.failed})
+
+
+# Stopping (lesson 6)
+
+Reason = Literal["completed", "blocked", "budget_exhausted", "policy_denied", "no_progress"]
+Verdict = Literal["usable_pass", "usable_failure", "blocked"]
+
+
+@dataclass(frozen=True)
+class Stop:
+    reason: Reason
+    detail: str = ""
+    next_action: str = ""
+
+
+@dataclass(frozen=True)
+class Expected:
+    """What a pass must show, fixed by running the tests before any edit."""
+
+    tests: tuple[str, ...] = ()
+    not_covered: tuple[str, ...] = ()  # tests that the project itself skips
+    missing: str = ""  # what the tests lack, if they cannot run at all
+
+
+@dataclass(frozen=True)
+class Budget:
+    """The most that a run may spend. None means no limit."""
+
+    model_calls: int | None = 40
+    tokens: int | None = 400_000
+    cost: float | None = None  # US dollars
+    seconds: float | None = 1800
+    actions: int | None = 120
+    research: int | None = 40  # actions that only read
+    executions: int | None = 45  # actions that run code, tests included
+    test_runs: int | None = 30
+    consecutive_failures: int | None = 10
+    identical_failures: int | None = 6
+    patches: int | None = 20  # actions that write
+    files: int | None = 10
+    approvals: int | None = 3
+    tool_seconds: float = 30
+    call_seconds: float = 300
+    reply_tokens: int = 1024
+    window: int = 32_000  # tokens in one request and its reply
+
+
+@dataclass(frozen=True)
+class Spent:
+    """The ledger: what a run has spent, or what one step would."""
+
+    model_calls: int = 0
+    tokens: int = 0
+    cost: float = 0
+    seconds: float = 0
+    actions: int = 0
+    research: int = 0
+    executions: int = 0
+    test_runs: int = 0
+    consecutive_failures: int = 0
+    identical_failures: int = 0
+    patches: int = 0
+    files: int = 0
+    approvals: int = 0
+
+
+@dataclass(frozen=True)
+class Summary:
+    """A finished run, as a colleague would want to hear of it."""
+
+    task: Task
+    stop: Stop
+    patch: str
+    evidence: Evidence | None
+    current: bool  # the evidence is about the files as they are now
+    not_covered: tuple[str, ...]
+    tried: tuple[str, ...]
+    spent: tuple[str, ...]
+
+
+# What the agent is handed
+
+
+@dataclass(frozen=True)
+class Brief:
+    """The project as the agent finds it."""
+
+    run: PytestRun  # the tests, on the files as they are
+    files: tuple[str, ...]
+    sources: dict[str, str]  # the editable files and the failing tests
+    instructions: str  # its AGENTS.md
+    outline: tuple[str, ...]  # its other functions, a line each
+    imports: tuple[str, ...]  # modules beyond the standard library that it has or uses
+    reach: dict[str, tuple[str, ...]]  # function: failing tests that lead to it; likeliest first
+
+
+class Harness(Protocol):
+    """The agent's only way to the world. Each call is checked, metered and journalled."""
+
+    def brief(self) -> Brief: ...
+    def ask(self, messages: tuple[Message, ...], tools: tuple[Tool, ...], why: str) -> Reply: ...
+    def list_files(self) -> str: ...
+    def search(self, pattern: str) -> str: ...
+    def read_file(self, path: str) -> str: ...
+    def appeal(self, path: str, refusal: str) -> bool: ...
+    def write_file(self, path: str, content: str) -> str: ...
+    def roll_back(self, path: str) -> None: ...
+    def launch(self, code: str, timeout: float) -> Output: ...
+    def run_tests(self) -> PytestRun: ...
+    def note(self, kind: str, text: str) -> None: ...  # the kind "error" counts as a failure
+    def expected(self) -> Expected: ...
+    def revision(self) -> str: ...
+    def spent(self) -> Spent: ...
+
+
+class Halt(BaseException):
+    """The harness has ended the run. Not an Exception, so a careless `except` cannot ignore it."""
+
+    def __init__(self, stop: Stop) -> None:
+        super().__init__(stop.detail)
+        self.stop = stop
+
+
+class InputError(Exception):
+    """Something that the user supplied is wrong. The message names the cause and the cure."""
+
+
+class ModelError(Exception):
+    """A model could not answer. `stop` says why, and what a person can do about it."""
+
+    def __init__(self, stop: Stop, retry_after: float | None = None) -> None:
+        super().__init__(f"{stop.detail} {stop.next_action}")
+        self.stop = stop
+        self.retry_after = retry_after  # seconds; None when asking again cannot help

@@ -1,0 +1,35 @@
+"""Checks an answer in the sandbox, so that nothing it does can hang the notebook."""
+
+import contextlib
+import json
+from dataclasses import replace
+
+from agentkit.core import Killed
+from agentkit.course.checks.trial import Feedback
+from agentkit.course.exercise import Exercise
+from agentkit.harness.remote import package_files
+from agentkit.sandbox import Box
+from agentkit.wire import decode
+
+SECONDS = 4  # a backstop: an ordinary endless loop is caught far sooner, by counting lines
+SCRIPT = "from agentkit.course.checks.trial import main\nmain(__send__)"
+
+
+def check_answer(exercise: Exercise, source: str, box: Box) -> Feedback:
+    if exercise.is_untouched(source):
+        return Feedback(exercise.id, "not_attempted")
+    latest = [Feedback(exercise.id, "failed", "Your code ended the check before it finished.")]
+
+    def serve(line: str) -> str:
+        with contextlib.suppress(ValueError, TypeError):
+            latest.append(decode(Feedback, json.loads(line)))
+        return json.dumps([exercise.part, exercise.id, source]) if line == "job" else ""
+
+    files = package_files("course/__init__.py", "course/checks/*.py")
+    try:
+        output, feedback = box.launch(SCRIPT, SECONDS, files, serve), latest[-1]
+    except Killed as killed:
+        why = f"Your code was stopped at the sandbox's {killed}. Is there an endless loop?"
+        output, feedback = killed.output, replace(latest[-1], status="failed", why=why)
+    printed = (output.stdout + output.stderr).decode("utf-8", "replace")
+    return replace(feedback, printed=printed if len(printed) < 2000 else f"{printed[:2000]}\n...")

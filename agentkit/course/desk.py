@@ -1,0 +1,96 @@
+"""What an exercise notebook imports: the %%exercise magic, solutions, and the learner's agent."""
+
+import atexit
+import functools
+
+from IPython.core.error import UsageError
+from IPython.core.getipython import get_ipython
+
+from agentkit.core import InputError
+from agentkit.course.answers import FIRST_LINE, enclosing_course, save_answer, saved_answers
+from agentkit.course.catalogue import load_task
+from agentkit.course.checker import check_answer
+from agentkit.course.checks.trial import Feedback
+from agentkit.course.exercise import exercises, find_exercise, sheets
+from agentkit.runner import run
+from agentkit.sandbox import Box, best_box
+from agentkit.views import exercise_views
+from agentkit.views.blocks import View, note, show
+from agentkit.views.lesson_views import view_of
+
+__all__ = ["begin", "run_my_agent", "solution"]
+
+unsaved: dict[str, str] = {}  # solutions, and answers given outside a learner's folder
+
+
+@functools.cache
+def box() -> Box:
+    made = best_box()
+    atexit.register(made.close)
+    return made
+
+
+@functools.cache
+def checked(name: str, source: str) -> Feedback:
+    return check_answer(find_exercise(name), source, box())
+
+
+def begin() -> None:
+    """Teach this notebook the %%exercise magic, and warm the sandbox."""
+    shell = get_ipython()  # type: ignore[no-untyped-call]
+    shell.register_magic_function(exercise_magic, "cell", "exercise")
+    shell.register_magic_function(solution_magic, "cell", "solution")
+    # Bad input deserves its message, not a traceback.
+    shell.set_custom_exc((InputError,), lambda _, __, error, *a, **k: show(note(str(error))))
+    print(f"Ready. Your code will run in: {box().label}")
+
+
+def exercise_magic(line: str, cell: str) -> None:
+    """Save this cell as the answer to an exercise, and check it."""
+    if line.strip() not in exercises():
+        raise UsageError(f"The first line must be %%exercise and one of: {', '.join(exercises())}")
+    exercise, course, source = find_exercise(line.strip()), enclosing_course(), FIRST_LINE + cell
+    remark = ""
+    if exercise.is_untouched(cell):  # running a fresh notebook must not wipe out earlier work
+        if course and exercise.id in saved_answers(course):
+            remark = f"Your earlier answer is still saved, in answers/{exercise.id}.py."
+    elif course:
+        save_answer(course, exercise.id, source)
+    else:
+        unsaved[exercise.id] = source
+        remark = "Not saved: this is not your own copy of the course. `agentkit start` makes one."
+    feedback = check_answer(exercise, source if cell.strip() else "", box())
+    show(exercise_views.feedback(feedback), note(remark))
+
+
+def solution_magic(line: str, cell: str) -> None:
+    """Check this cell without saving it. A failure raises, so that a test run notices."""
+    unsaved[line.strip()] = FIRST_LINE + cell
+    feedback = checked(line.strip(), FIRST_LINE + cell)
+    show(exercise_views.feedback(feedback))
+    if feedback.status != "passed":
+        raise AssertionError(f"{feedback.id} did not pass its check")
+
+
+def solution(name: str) -> View:
+    """Show an exercise's solution, and why it is written that way."""
+    exercise = find_exercise(name)
+    return exercise_views.solution(exercise.solution, exercise.explanation)
+
+
+def run_my_agent(lesson: str, model: str = "practice", even_if_failing: bool = False) -> None:
+    """Run the agent in the sandbox on your answers so far, borrowing ours for the rest."""
+    if lesson not in sheets():
+        raise InputError(f"There is no lesson {lesson!r}. Choose from {', '.join(sheets())}.")
+    course = enclosing_course()
+    answers = (saved_answers(course) if course else {}) | unsaved
+    status = {
+        name: checked(name, answers.get(name, "")).status
+        for name, exercise in exercises().items()
+        if exercise.lesson <= lesson
+    }
+    usable = ("passed", "failed") if even_if_failing else ("passed",)
+    mine = {name: answers[name] for name in status if status[name] in usable}
+    show(exercise_views.roster({n: (exercises()[n].part, s, n in mine) for n, s in status.items()}))
+    sheet = sheets()[lesson]
+    show(view_of(run(load_task(sheet.task), model, driver=sheet.driver, parts=mine)))

@@ -1,0 +1,113 @@
+"""The learner's own copy of the course. Nothing that they have edited is ever overwritten."""
+
+import hashlib
+import json
+import re
+import shutil
+from datetime import datetime
+from pathlib import Path
+from typing import Any
+
+from agentkit.core import InputError
+from agentkit.course.answers import MARKER, answer_path
+from agentkit.course.exercise import Exercise
+from agentkit.files import to_text, write_whole
+
+FOLDERS = ("notebooks", "exercises", "solutions")
+FORMAT = {"format": "agentkit-course", "version": 1}
+Notebook = dict[str, Any]
+
+
+def materials() -> Path:
+    """Inside the package when it came from a wheel, and beside it in a checkout."""
+    packaged = Path(__file__).parent / "materials"
+    return packaged if packaged.is_dir() else Path(__file__).parents[2]
+
+
+def read_notebook(path: Path) -> Notebook | None:
+    try:
+        notebook: Notebook = json.loads(to_text(path.read_bytes()))
+        fingerprint(notebook)
+    except (ValueError, KeyError, TypeError):
+        return None
+    return notebook
+
+
+def write_json(path: Path, value: object) -> None:
+    write_whole(path, (json.dumps(value, indent=1) + "\n").encode())
+
+
+def fingerprint(notebook: Notebook) -> str:
+    """Of the sources alone: running a notebook changes its file, and adds an empty cell."""
+    sources = [text for cell in notebook["cells"] if (text := "".join(cell["source"]).strip())]
+    return hashlib.sha256(json.dumps(sources).encode()).hexdigest()
+
+
+def fresh_copy(name: str) -> Notebook:
+    """Without outputs, which would give away what the lessons ask you to predict."""
+    notebook = read_notebook(materials() / name)
+    if notebook is None:
+        raise InputError(f"The course's own {name} is damaged. Restore it with git, or reinstall.")
+    for cell in notebook["cells"]:
+        if cell["cell_type"] == "code":
+            cell.update(outputs=[], execution_count=None)
+    return notebook
+
+
+def issued_to(course: Path) -> dict[str, str]:
+    """The fingerprint of each notebook as it was handed out."""
+    try:
+        marker = json.loads(to_text((course / MARKER).read_bytes()))
+        if marker["version"] != FORMAT["version"]:
+            raise InputError(f"{course} was made by a newer agentkit. Update yours to use it.")
+        return dict(marker["issued"])
+    except (FileNotFoundError, ValueError, KeyError, TypeError):
+        return {}  # then whatever differs counts as edited, which loses nothing
+
+
+def prepare(course: Path) -> list[str]:
+    """Copy or refresh the course. Return the edited notebooks that have a newer version."""
+    if course.is_file() or course.resolve() == materials().resolve():
+        raise InputError(f"{course} cannot hold your copy of the course. Name a new folder.")
+    if not course.exists() or not any(course.iterdir()):
+        write_whole(course / ".gitignore", b"*\n")
+    issued, behind = issued_to(course), []
+    for source in sorted(path for name in FOLDERS for path in (materials() / name).glob("*.ipynb")):
+        name = source.relative_to(materials()).as_posix()
+        new, target = fresh_copy(name), course / name
+        theirs = read_notebook(target) if target.exists() else None
+        if theirs and fingerprint(theirs) == fingerprint(new):
+            pass  # keep their outputs
+        elif not target.exists() or (theirs and fingerprint(theirs) == issued.get(name)):
+            write_json(target, new)
+        else:
+            behind += [name] * (issued.get(name) != fingerprint(new))
+            continue
+        issued[name] = fingerprint(new)
+    for figure in (materials() / "notebooks" / "figures").glob("*.png"):
+        write_whole(course / "notebooks" / "figures" / figure.name, figure.read_bytes())
+    write_json(course / MARKER, FORMAT | {"issued": issued})
+    return behind
+
+
+def reset_exercise(course: Path, exercise: Exercise) -> Path:
+    """Put one exercise back to its starter. Return the folder that holds what was there."""
+    name = f"exercises/{exercise.lesson}.ipynb"
+    path, answer = course / name, answer_path(course, exercise.id)
+    backup = course / "backups" / f"{exercise.id}-{datetime.now():%Y%m%d-%H%M%S-%f}"
+    backup.mkdir(parents=True)
+    for file in (path, answer):
+        if file.exists():
+            shutil.copy2(file, backup)
+    notebook = (read_notebook(path) if path.exists() else None) or fresh_copy(name)
+    first_line = re.compile(rf"\s*%%exercise +{exercise.id}\b")
+    cells = [cell for cell in notebook["cells"] if first_line.match("".join(cell["source"]))]
+    if not cells:  # the cell was deleted
+        cells = [{"cell_type": "code", "id": backup.name[-40:], "metadata": {}}]
+        notebook["cells"] += cells
+    for cell in cells:
+        source = f"%%exercise {exercise.id}\n{exercise.starter}".rstrip()
+        cell.update(source=source, outputs=[], execution_count=None)
+    write_json(path, notebook)
+    answer.unlink(missing_ok=True)
+    return backup

@@ -1,0 +1,36 @@
+"""What a lesson imports besides the agent itself: ways to ask, to show and to explore."""
+
+import os
+
+from agentkit.core import InputError, Model, ModelError
+from agentkit.models import ask, load_model
+from agentkit.views import blocks
+from agentkit.views.blocks import View
+from agentkit.views.lesson_views import view_of
+from agentkit.views.widgets import explore
+
+__all__ = ["ask", "explore", "live_model", "show", "table", "view"]
+
+table = blocks.table
+
+
+def view(*things: object, alt: str = "") -> View:
+    """Draw replies, messages, executions, evidence, runs and figures, each with its label."""
+    return blocks.stack(*(view_of(thing, alt) for thing in things))
+
+
+def show(*things: object, alt: str = "") -> None:
+    blocks.show(view(*things, alt=alt))
+
+
+def live_model() -> Model | None:
+    """The model named by AGENTKIT_MODEL, if it is a live one. Otherwise say how to set one."""
+    try:
+        model = load_model() if os.environ.get("AGENTKIT_MODEL") else None
+    except (InputError, ModelError) as error:
+        print(error)
+        return None
+    if model and getattr(model, "live", True):
+        return model
+    print("Skipped: no live model is set. The course needs none; docs/models.md shows how to add one.")
+    return None

@@ -1,0 +1,91 @@
+"""Part 3, generation: ask for one function, and check that it is the one you asked for."""
+
+import ast
+import re
+import sys
+from collections.abc import Callable
+from dataclasses import replace
+
+from agentkit.core import Context, Contract, Reply, Step
+
+# A think block, even one that the model never closed.
+THINKING = re.compile(r"<think>.*?(?:</think>|\Z)", re.DOTALL)
+# A fenced block, as (fence, language, code). Both fences start a line.
+FENCED = re.compile(r"^(`{3,}) *(\w*)[^\n]*\n(.*?)^\1", re.DOTALL | re.MULTILINE)
+
+
+def write_contract(step: Step, imports: list[str]) -> Contract:
+    """Read the signature in a step's text, such as `area(width, height=1) -> float`."""
+    found = re.search(rf"\b{step.function}\([^()]*\)", step.text)
+    try:
+        function = ast.parse(f"def {found[0] if found else ''}: pass").body[0]
+    except SyntaxError:  # no signature, or prose between the brackets
+        return Contract(step.function, None, tuple(imports))
+    assert isinstance(function, ast.FunctionDef)
+    parameters = tuple(parameter.arg for parameter in function.args.args)
+    return Contract(step.function, parameters, tuple(imports))
+
+
+def build_prompt(subtask: str, context: Context, contract: Contract) -> str:
+    """Put the context first and the request last, where a small model attends most."""
+    parameters = "..." if contract.parameters is None else ", ".join(contract.parameters)
+    allowed = ", ".join(["the standard library", *contract.imports])
+    sections = [
+        context.tools,
+        context.files,
+        *context.observations,
+        subtask,
+        f"Define `{contract.name}({parameters})`. Import only from {allowed}. "
+        "Reply with the code in one code block.",
+    ]
+    return "\n\n".join(section for section in sections if section)
+
+
+def pack_prompt(build: Callable[[Context], str], context: Context, limit: int) -> str:
+    """Build a prompt of at most `limit` characters, cutting what matters least first."""
+    while len(prompt := build(context)) > limit:
+        if len(context.observations) > 1:
+            context = replace(context, observations=context.observations[1:])
+        elif context.tools:
+            context = replace(context, tools="")
+        elif context.files:
+            context = replace(context, files="")
+        elif context.observations:
+            context = replace(context, observations=())
+        else:
+            raise ValueError(f"The sub-task and its contract do not fit in {limit} characters.")
+    return prompt
+
+
+def extract_code(reply: Reply, name: str) -> str | None:
+    """Return the code in a reply that defines `name`, or None if there is none to trust."""
+    if reply.cut_off:
+        return None
+    text = THINKING.sub("", reply.text)
+    blocks = [code for _, _, code in FENCED.findall(text)] or [text]
+    defining = [code for code in blocks if re.search(rf"\bdef {name}\(", code)]
+    return defining[-1] if defining else None  # a model that corrects itself does so last
+
+
+def check_contract(code: str, contract: Contract) -> list[str]:
+    """List the ways in which code breaks its contract, without running it."""
+    try:
+        tree = ast.parse(code)
+    except SyntaxError as error:
+        return [f"SyntaxError on line {error.lineno}: {error.msg}."]
+    problems, modules, defined = [], [], {}
+    for node in ast.walk(tree):
+        if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef):
+            defined[node.name] = tuple(parameter.arg for parameter in node.args.args)
+        elif isinstance(node, ast.Import):
+            modules += [alias.name for alias in node.names]
+        elif isinstance(node, ast.ImportFrom) and node.module and not node.level:
+            modules.append(node.module)
+    if contract.name not in defined:
+        problems.append(f"The code does not define {contract.name}.")
+    elif contract.parameters not in (None, defined[contract.name]):
+        problems.append(f"{contract.name} must take ({', '.join(contract.parameters or ())}).")
+    allowed = {*sys.stdlib_module_names, *contract.imports}
+    return problems + [
+        f"{m} may not be imported." for m in modules if m.split(".")[0] not in allowed
+    ]

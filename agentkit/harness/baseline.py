@@ -1,0 +1,120 @@
+"""Reads the test run that comes before any edit: what must pass, or what is missing."""
+
+import ast
+import re
+import sys
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import PurePosixPath
+
+from agentkit import splice
+from agentkit.core import Evidence, Expected, PytestRun, Task
+from agentkit.execution import read_report
+from agentkit.files import to_text
+
+OWN_PYTHON = "Run with --not-a-sandbox --python PATH, naming an interpreter that has it."
+NO_MODULE = re.compile(r"ModuleNotFoundError: No module named '(\w+)([\w.]*)'")
+NOT_IN_GUEST = re.compile(
+    r"can't start new thread|wasi does not support processes|Errno 58\] Not supported"
+    r"|module '(?:os|socket|_socket|signal|select|time)' has no attribute '\w+'"
+    r"|No such file or directory: '/dev/null'"
+)
+PLUGIN_OPTIONS = {"--cov": "pytest-cov", "-n": "pytest-xdist", "--timeout": "pytest-timeout"}
+LACKS_PLUGIN = re.compile(r"fixture '\w+' not found|async def functions are not natively supported")
+
+
+def expectation(run: PytestRun, task: Task, files: Mapping[str, bytes], isolated: bool) -> Expected:
+    evidence = read_report(run)
+    # A file that did not load stands for the tests in it, until it does.
+    tests = dict.fromkeys([*evidence.selected, *evidence.failed])
+    owed = tuple(test for test in tests if test not in evidence.skipped)
+    missing = what_is_missing(evidence, task, files, isolated)
+    return Expected(owed, evidence.skipped, missing or ("" if owed else why_no_tests(run, task)))
+
+
+def widen(expected: Expected, run: PytestRun) -> Expected:
+    """Once a file loads for the first time, expect the tests that it turns out to hold."""
+    evidence = read_report(run)
+    marked = {e.test for e in run.report if e.kind == "skipped" and e.message == "marked"}
+    tests, not_covered = [], list(expected.not_covered)
+    for test in expected.tests:
+        prefix = "" if test == "conftest.py" else test
+        if "::" in test or not any(t.startswith(prefix) for t in evidence.collected):
+            tests.append(test)
+        else:
+            found = [t for t in [*evidence.selected, *evidence.failed] if t.startswith(prefix)]
+            tests += [t for t in found if t not in marked]
+            not_covered += [t for t in found if t in marked]
+    return replace(expected, tests=tuple(dict.fromkeys(tests)), not_covered=tuple(not_covered))
+
+
+def what_is_missing(
+    evidence: Evidence, task: Task, files: Mapping[str, bytes], isolated: bool
+) -> str:
+    errors = "\n".join(f.message for f in evidence.failures) or evidence.output
+    to_write = {name for path in task.editable for name in module_names(path)}
+    absent = [top + rest for top, rest in NO_MODULE.findall(errors) if top + rest not in to_write]
+    if absent:
+        local = {name for path in [*files, *task.editable] for name in module_names(path)}
+        outside = [name for name in absent if name.split(".")[0] not in local]
+        if not outside:
+            return f"The tests cannot import {absent[0]}. Add it, or name its file with --edit."
+        if not isolated:
+            return f"This Python lacks {', '.join(dict.fromkeys(outside))}. Install it, or use --python."
+        needed = dict.fromkeys([*outside, *third_party(files)])
+        return f"The project needs {', '.join(needed)}, which the sandbox lacks. {OWN_PYTHON}"
+    if isolated and (found := NOT_IN_GUEST.search(errors)):
+        return f"The tests use what the sandbox lacks ({found[0]}). {OWN_PYTHON}"
+    if found := LACKS_PLUGIN.search(errors):
+        return f"The tests need a fixture or a pytest plugin ({found[0]}). {OWN_PYTHON}"
+    for failure in evidence.failures:
+        path = failure.test
+        if path in files and (why := splice.syntax_error(path, to_text(files[path]))):
+            if "SyntaxError" in failure.message or "IndentationError" in failure.message:
+                return f"{why} Tests are never editable, so correct it yourself."
+    for path in task.editable:
+        if any(test.startswith(f"{path}::") for test in evidence.collected):
+            return f"{path} holds tests, so it may not be edited. Narrow --edit or --tests."
+    return ""
+
+
+def why_no_tests(run: PytestRun, task: Task) -> str:
+    evidence = read_report(run)
+    if run.execution.limit:
+        return (
+            f"pytest hit the {run.execution.limit} limit before any test. Raise --max-tool-seconds."
+        )
+    if evidence.skipped:
+        return "Every selected test is skipped, so nothing could show success. Enable or add one."
+    if evidence.collected:
+        count = len(evidence.collected)
+        return f"No tests selected: none of the {count} matches -k {task.select!r}. Correct -k."
+    if options := re.search(r"unrecognized arguments: (.*)", evidence.output):
+        plugins = [name for flag, name in PLUGIN_OPTIONS.items() if f" {flag}" in f" {options[1]}"]
+        needs = ", ".join(plugins) or "a plugin"
+        return f"The project's pytest settings need {needs} ({options[1]}). {OWN_PYTHON}"
+    if evidence.exit_code == 5:
+        return "No tests were found. Add a failing test, or name the tests with --tests."
+    complaint = " ".join(evidence.output.split())[-300:]
+    return f"No tests could run: {complaint} Check --tests, -k and the project's pytest settings."
+
+
+def module_names(path: str) -> set[str]:
+    """Every dotted name under which a file or its packages might be imported."""
+    if not path.endswith(".py"):
+        return set()
+    names = PurePosixPath(path).with_suffix("").parts
+    return {".".join(names[i:j]) for i in range(len(names)) for j in range(i + 1, len(names) + 1)}
+
+
+def third_party(files: Mapping[str, bytes]) -> list[str]:
+    known = {name for path in files for name in module_names(path)}
+    known |= {*sys.stdlib_module_names, "pytest", "_pytest", "setuptools"}
+    imported = set()
+    for path, content in files.items():
+        for node in ast.walk(splice.parse(to_text(content) if path.endswith(".py") else "")):
+            if isinstance(node, ast.Import):
+                imported |= {alias.name.split(".")[0] for alias in node.names}
+            elif isinstance(node, ast.ImportFrom) and node.module and not node.level:
+                imported.add(node.module.split(".")[0])
+    return sorted(imported - known)

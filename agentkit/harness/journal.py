@@ -1,0 +1,77 @@
+"""trace.jsonl: one JSON record a line, only ever appended to. docs/formats.md describes it."""
+
+import json
+import os
+from collections.abc import Callable
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any
+
+from agentkit.core import InputError
+from agentkit.files import write_whole
+from agentkit.redaction import redact
+
+FORMAT, VERSION = "agentkit-trace", 1
+LARGEST = 500 << 20
+Record = dict[str, Any]
+Watcher = Callable[[Record], None]
+
+
+class Journal:
+    def __init__(self, path: Path, watch: Watcher | None = None) -> None:
+        self.path, self.watch = path, watch
+        self.records: list[Record] = []
+        self.torn = ""  # the start of a record that a crash cut short
+        self.whole_bytes: int | None = None
+
+    def load(self) -> None:
+        if not self.path.is_file():
+            raise InputError(f"There is no {self.path}. Give the folder of an earlier run.")
+        if self.path.stat().st_size > LARGEST:
+            raise InputError(f"{self.path} is over {LARGEST >> 20} MB. Start a new run.")
+        data = self.path.read_bytes()
+        *lines, torn = data.split(b"\n")
+        for number, line in enumerate(lines, 1):
+            try:
+                if line.strip():
+                    self.records.append(record := json.loads(line))
+                    record["type"]
+            except (ValueError, KeyError, TypeError):
+                raise InputError(
+                    f"Line {number} of {self.path} is damaged. Restore the file, or start a new "
+                    "run on the workspace folder beside it."
+                ) from None
+        if not self.records or self.records[0].get("format") != FORMAT:
+            raise InputError(f"{self.path} is not an agentkit trace. Give an earlier run's folder.")
+        if self.records[0].get("version") != VERSION:
+            raise InputError(f"{self.path} comes from a newer agentkit. Update yours to open it.")
+        if torn:
+            self.torn, self.whole_bytes = torn.decode("utf-8", "replace"), len(data) - len(torn)
+
+    def append(self, type: str, **fields: Any) -> Record:
+        record = {"type": type, "time": datetime.now(UTC).isoformat(timespec="milliseconds")}
+        record |= fields
+        safe = without_keys(record)
+        if safe != record:
+            safe["redacted"] = True
+        line = json.dumps(safe).encode() + b"\n"
+        if not self.records:
+            write_whole(self.path, line)  # a trace never begins with a torn line
+        else:
+            if self.whole_bytes is not None:  # the resume record keeps the fragment
+                os.truncate(self.path, self.whole_bytes)
+                self.whole_bytes = None
+            with self.path.open("ab") as file:
+                file.write(line)
+        self.records.append(record)
+        if self.watch:
+            self.watch(safe)
+        return record
+
+    def latest(self, *types: str) -> Record:
+        return next((r for r in reversed(self.records) if r["type"] in types), {})
+
+
+def without_keys(record: Record) -> Record:
+    safe: Record = json.loads(redact(json.dumps(record), quoted=True))
+    return safe

@@ -1,0 +1,49 @@
+"""Which files the model may never see, and which it may never change."""
+
+import posixpath
+from collections.abc import Iterable
+from fnmatch import fnmatchcase
+
+from agentkit.files import is_inside
+
+SECRETS = """
+    .env .env.* .env-* .env_* .envrc *.env .flaskenv *.pem *.key *.p12 *.pfx *.jks id_rsa* id_dsa*
+    id_ecdsa* id_ed25519* .netrc _netrc .npmrc .pypirc .pgpass .git-credentials .aws .ssh .gnupg
+    .kube .docker .secrets credentials credentials.json service-account*.json secrets.json
+    secrets.toml secrets.y*ml *.tfvars *.tfstate
+""".split()  # noqa: SIM905
+CLUTTER = """
+    .git .hg .svn .venv .tox .nox node_modules __pycache__ *.pyc .*_cache *.egg-info .idea .vscode
+    .ipynb_checkpoints .ds_store .coverage agentkit-runs
+""".split()  # noqa: SIM905
+TESTS_AND_SETTINGS = """
+    test tests test_*.py *_test.py tests.py conftest.py pytest.ini .pytest.ini pytest.toml
+    .pytest.toml pyproject.toml tox.ini setup.cfg task.toml agents.md sitecustomize.py
+    usercustomize.py pytest.py pytest _pytest pluggy agentkit_*.py
+""".split()  # noqa: SIM905
+
+
+def normal(path: str) -> str:
+    return posixpath.normpath(path.replace("\\", "/"))
+
+
+def matches(path: str, patterns: Iterable[str]) -> bool:
+    # Windows ignores case, and trailing dots and spaces.
+    names = [name.lower().rstrip(". ") for name in normal(path).split("/")]
+    return any(fnmatchcase(name, pattern) for name in names for pattern in patterns)
+
+
+def is_hidden(path: str) -> bool:
+    return matches(path, SECRETS + CLUTTER)
+
+
+def why_protected(path: str, tests: Iterable[str]) -> str | None:
+    """Say why nobody, not even an approver, can make `path` editable."""
+    if not is_inside(path) or any(c in path for c in ':*?"<>|') or not path.isprintable():
+        return f"{path!r} is not a file name inside the project."
+    if is_hidden(path):
+        return f"{path} is kept from the model, as a secret or as clutter."
+    named = normal(path).lower() in [normal(test.split("::")[0]).lower() for test in tests]
+    if named or matches(path, TESTS_AND_SETTINGS):
+        return f"{path} is a test or a test's configuration, and those are never editable."
+    return None

@@ -1,0 +1,121 @@
+"""Reads a user's folder, and agrees a task on it."""
+
+import os
+import tomllib
+from collections.abc import Sequence
+from fnmatch import fnmatchcase
+from pathlib import Path
+
+from agentkit.core import InputError, Task
+from agentkit.files import is_inside, to_text
+from agentkit.harness.policy import is_hidden, normal, why_protected
+
+MOST_FILES = 5000
+MOST_BYTES = 50 << 20
+# A folder that holds one of these sets is an environment or an earlier run, whatever its name.
+NOT_PROJECT = [("pyvenv.cfg",), ("conda-meta",), ("trace.jsonl", "workspace")]
+
+
+def snapshot(root: Path) -> dict[str, bytes]:
+    """Read a project, leaving out links, secrets and clutter."""
+    found, total = [], 0
+    try:
+        for folder, folders, names in os.walk(root):
+            folders[:] = [name for name in folders if belongs(Path(folder, name))]
+            for path in (Path(folder, name) for name in names):
+                if path.is_file() and belongs(path) and path != root / "task.toml":
+                    found.append(path)
+                    total += path.stat().st_size
+                if len(found) > MOST_FILES or total > MOST_BYTES:
+                    raise InputError(
+                        f"{root} is too large: the limit is {MOST_FILES} files and "
+                        f"{MOST_BYTES >> 20} MB. Point at a smaller folder, or move data out."
+                    )
+        return dict(sorted((p.relative_to(root).as_posix(), p.read_bytes()) for p in found))
+    except OSError as error:
+        raise InputError(f"Cannot read {error.filename}: {error.strerror}.") from None
+
+
+def belongs(path: Path) -> bool:
+    if is_hidden(path.name) or path.resolve() != path.parent.resolve() / path.name:
+        return False  # the second test finds Windows junctions as well as links
+    return not (path.is_dir() and any(all((path / n).exists() for n in s) for s in NOT_PROJECT))
+
+
+def task_from_folder(
+    folder: Path, goal: str = "", edit: Sequence[str] = (), tests: Sequence[str] = (), k: str = ""
+) -> Task:
+    """Make a task from the arguments, and from the folder's task.toml where they are silent."""
+    folder = folder.resolve()
+    saved = read_task_file(folder / "task.toml")
+    goal = goal or "\n".join(saved.get("goal", []))
+    edit, tests = edit or saved.get("edit", []), tests or saved.get("tests", [])
+    if not goal.strip():
+        raise InputError('The task has no goal. Say what you want with --goal "...".')
+    if not edit:
+        raise InputError("The task has no editable file. Name one with --edit FILE.")
+    tests = tuple(within(folder, test) for test in tests)
+    editable = expand([within(folder, entry) for entry in edit], list(snapshot(folder)), tests)
+    task = Task(
+        folder.name, goal.strip(), str(folder), editable, tests, k or "".join(saved.get("k", []))
+    )
+    check_task(task, folder)
+    return task
+
+
+def within(folder: Path, entry: str) -> str:
+    """Make an argument relative to the folder. People also type it from where they stand."""
+    path, mark, test = entry.partition("::")
+    typed = Path(path).resolve()
+    if not (folder / normal(path)).exists() or Path(path).is_absolute():
+        if typed.is_relative_to(folder) and (typed.exists() or Path(path).is_absolute()):
+            path = typed.relative_to(folder).as_posix()
+    path = normal(path)
+    if path != "." and not is_inside(path):
+        raise InputError(f"{entry} is outside {folder}. Give a path inside the project.")
+    return path + mark + test
+
+
+def expand(entries: Sequence[str], files: list[str], tests: Sequence[str]) -> tuple[str, ...]:
+    """Replace each pattern with its files, and each folder with its Python files."""
+    editable = []
+    for entry in entries:
+        inside = [f for f in files if entry == "." or f.startswith(f"{entry}/")]
+        if entry in files or not (inside or "*" in entry or "?" in entry):
+            editable.append(entry)
+            continue
+        patterns = [entry, entry.replace("**/", "")]
+        found = [f for f in inside if f.endswith(".py")]
+        found += [f for f in files if any(fnmatchcase(f, pattern) for pattern in patterns)]
+        if not (found := [file for file in found if not why_protected(file, tests)]):
+            raise InputError(f"--edit {entry} matches no file that may be edited. Tests never may.")
+        editable += found
+    return tuple(dict.fromkeys(editable))
+
+
+def check_task(task: Task, folder: Path) -> None:
+    if not folder.is_dir():
+        raise InputError(f"{folder} is not a folder.")
+    for path in task.editable:
+        if why := why_protected(path, task.tests):
+            raise InputError(f"{why} Name the code under test with --edit.")
+        target = folder.resolve() / path
+        if path != normal(path) or target.resolve() != target or target.is_dir():
+            raise InputError(f"{path} is not a plain path to a file. Name the file itself.")
+    for test in task.tests:
+        if test.startswith(("-", "@")):
+            raise InputError(f"--tests takes paths, not options such as {test}. Select with -k.")
+
+
+def read_task_file(path: Path) -> dict[str, list[str]]:
+    if not path.is_file():
+        return {}
+    try:
+        saved = tomllib.loads(to_text(path.read_bytes()))
+    except (tomllib.TOMLDecodeError, OSError) as error:
+        raise InputError(f"Cannot read {path}: {error}. Correct it, or remove it.") from None
+    settings = {key: value if isinstance(value, list) else [value] for key, value in saved.items()}
+    for key, values in settings.items():
+        if key not in ("goal", "edit", "tests", "k") or not all(isinstance(v, str) for v in values):
+            raise InputError(f"{path}: cannot use {key!r}. Give goal, edit, tests and k, as text.")
+    return settings

@@ -1,0 +1,98 @@
+"""Ends a run: checks the stop against the evidence, and sums the run up for a person."""
+
+from dataclasses import replace
+
+from agentkit.core import Budget, Stop, Summary, Task
+from agentkit.files import revision_of, to_text
+from agentkit.harness.facts import facts_of
+from agentkit.harness.journal import Record
+from agentkit.harness.meter import Ledger, flag_for, statement
+from agentkit.harness.workspace import Workspace
+from agentkit.stopping import classify, evidence_gate
+
+NEXT = {
+    "completed": "Review the patch. Passing tests say nothing about what they do not test.",
+    "blocked": "Supply what is missing, then resume.",
+    "budget_exhausted": "Resume with a larger {flag}, if the work so far deserves it.",
+    "policy_denied": "Widen the scope with --edit, or restate the task.",
+    "no_progress": "Change the approach: a more specific goal, another model, or a fix by hand.",
+}
+
+
+def summarise(
+    task: Task,
+    claimed: Stop,
+    records: list[Record],
+    workspace: Workspace,
+    budget: Budget,
+    ledger: Ledger,
+) -> Summary:
+    facts, revision = facts_of(records), revision_of(workspace.files())
+    evidence, patch, stop = facts.evidence, workspace.patch(), claimed
+    if claimed.reason == "completed":  # the harness has the last word, whatever the loop said
+        verdict = classify(evidence, facts.expected) if evidence else "blocked"
+        if objection := evidence_gate(verdict, evidence.revision if evidence else "", revision):
+            stop = Stop("no_progress", f"The agent claimed to be done. {objection}")
+        elif not patch:
+            cure = "If the goal is not met, add a test that fails because of it, and run again."
+            stop = Stop("completed", "The tests already pass, so nothing was changed.", cure)
+    advice = stop.next_action or NEXT[stop.reason].format(flag=flag_for(stop))
+    spent = statement(budget, ledger)
+    return Summary(
+        task=task,
+        stop=replace(stop, detail=stop.detail or "No detail was given.", next_action=advice),
+        patch=to_text(patch),
+        evidence=evidence,
+        current=bool(evidence and evidence.revision == revision),
+        not_covered=facts.expected.not_covered,
+        tried=tuple(f"{who}: {line}" for r in records for who, line in [headline(r)] if line),
+        spent=tuple(f"{name.replace('_', ' ')}: {amount}" for name, amount in spent.items()),
+    )
+
+
+def headline(record: Record) -> tuple[str, str]:
+    """Who did what, in one line. The line is empty for a record that is only bookkeeping."""
+    kind, action, result = record["type"], record.get("action"), record.get("result")
+    if kind in ("note", "retry"):
+        return "harness", f"{record.get('kind', kind)}: {'; '.join(record['text'].splitlines())}"
+    if kind == "resume":
+        return "harness", "resumed" + (", planning afresh from the workspace" * record["afresh"])
+    if kind == "intent" and action in ("list_files", "search", "read_file"):
+        return "tool", f"{action}({', '.join(map(repr, record['args'].values()))})"
+    if kind != "result":
+        return "", ""
+    if action == "ask":
+        reply = record["result"]
+        calls = ", ".join(call["name"] for call in reply["tool_calls"])
+        did = record["why"] if record["why"] != "act" else f"calls {calls or 'no tool'}"
+        return f"model ({reply['source']})", did
+    if action == "write_file":
+        return "tool", f"wrote {record['path']}"
+    if action == "roll_back":
+        return "harness", f"rolled {record['path']} back to its best revision"
+    if action == "appeal":
+        return "harness", f"{'allowed' if result else 'refused'} an edit to {record['path']}"
+    if action == "run_code":
+        ending = record["limit"] and f"{record['limit']} limit"
+        return "tool", f"ran code: {ending or 'exit code ' + str(record['result']['exit_code'])}"
+    if action == "run_tests":
+        return "tests", describe_tests(record)
+    return "", ""
+
+
+def describe_tests(record: Record) -> str:
+    tests, roles = record["tests"], {"baseline": "before any edit", "again": "and once more"}
+    counts = [
+        f"{len(tests[kind])} {kind}" for kind in ("passed", "failed", "skipped") if tests[kind]
+    ]
+    line = ", ".join(counts) or "none ran"
+    if record["role"] in roles:
+        return f"{roles[record['role']]}: {line}"
+    failures = [event for event in record["result"]["report"] if event["kind"] == "failed"]
+    if limit := record["result"]["execution"]["limit"]:
+        return f"{line} ({limit} limit)"
+    if failures:
+        # The failure nearest to the work in hand: a function yet to be written tells nothing.
+        message = min((f["message"] for f in failures), key=lambda text: "has no attribute" in text)
+        return f"{line} ({message.partition(chr(10))[0][:100]})"
+    return line if record["verdict"] == "usable_pass" else f"{line} (not a pass)"

@@ -1,0 +1,121 @@
+"""Looks over a project, without running it, to brief the agent."""
+
+import ast
+import builtins
+import re
+from collections.abc import Mapping
+from pathlib import PurePosixPath
+
+from agentkit import splice
+from agentkit.core import Brief, Evidence, PytestRun, Task
+from agentkit.execution import read_report
+from agentkit.files import to_text
+from agentkit.harness.baseline import module_names, third_party
+from agentkit.harness.policy import matches, why_protected
+
+LONGEST_OUTLINE = 30
+VENDORED = ("vendor", "vendored", "_vendor", "third_party")
+
+
+def survey(task: Task, files: Mapping[str, bytes], run: PytestRun) -> Brief:
+    evidence = read_report(run)
+    trees = {p: splice.parse(to_text(data)) for p, data in files.items() if p.endswith(".py")}
+    failing = [path for test in evidence.failed if (path := test.split("::")[0]) in files]
+    folders = {folder for path in task.editable for folder in PurePosixPath(path).parents}
+    guides = [path for folder in sorted(folders) if (path := str(folder / "AGENTS.md")) in files]
+    guidance = "\n\n".join(to_text(files[path]).strip() for path in guides)
+    own = {
+        p: t
+        for p, t in trees.items()
+        if not why_protected(p, task.tests) and not matches(p, VENDORED)
+    }
+    local = {name.split(".")[0] for path in own for name in [importable(path)]}
+    local |= {n for p in task.editable for n in module_names(p) if "." not in n and n != "src"}
+    return Brief(
+        run=run,
+        files=tuple(files),
+        sources={path: to_text(files.get(path, b"")) for path in [*task.editable, *failing[:5]]},
+        instructions=guidance and f"The project's AGENTS.md says:\n{guidance}",
+        outline=outline({path: tree for path, tree in own.items() if path not in task.editable}),
+        imports=tuple(
+            sorted({*(local if len(own) > 1 else ()), *third_party(files)} - {"__init__"})
+        ),
+        reach=reach(task, trees, own, evidence),
+    )
+
+
+def importable(path: str) -> str:
+    return path.removeprefix("src/").removesuffix(".py").removesuffix("/__init__").replace("/", ".")
+
+
+def outline(trees: Mapping[str, ast.Module]) -> tuple[str, ...]:
+    lines = [
+        f"{importable(path)}.{node.name}({ast.unparse(node.args)})  "
+        + (ast.get_docstring(node) or "").partition("\n")[0]
+        for path, tree in trees.items()
+        for node in tree.body
+        if isinstance(node, splice.Function) and not node.name.startswith("_")
+    ]
+    return tuple(line.strip() for line in lines[:LONGEST_OUTLINE])
+
+
+def mentions(node: ast.AST) -> set[str]:
+    """Names, attributes and parameters: a test's parameters are its fixtures."""
+    return {
+        name
+        for child in ast.walk(node)
+        for field in ("id", "attr", "arg")
+        if isinstance(name := getattr(child, field, None), str)
+    }
+
+
+def reach(
+    task: Task, trees: Mapping[str, ast.Module], own: Mapping[str, ast.Module], evidence: Evidence
+) -> dict[str, tuple[str, ...]]:
+    """Follow names from each test to the project's functions. A guess, but a cheap one."""
+    uses: dict[str, set[str]] = {}
+    for node in (node for tree in trees.values() for node in ast.walk(tree)):
+        if isinstance(node, splice.Function):
+            uses.setdefault(node.name, set()).update(mentions(node))
+        elif isinstance(node, ast.ClassDef):
+            methods = [m.name for m in node.body if isinstance(m, splice.Function)]
+            uses.setdefault(node.name, set()).update(m for m in methods if m.startswith("__"))
+    candidates = {
+        n.name for t in own.values() for n in ast.walk(t) if isinstance(n, splice.Function)
+    }
+    candidates |= set(re.findall(r"(\w+)\(", task.goal)) - set(dir(builtins))
+    unloaded = [test for test in evidence.failed if test in trees]
+    suspect = {
+        t.split("[")[0] for t in evidence.selected if t not in (*evidence.passed, *evidence.skipped)
+    }
+    suspect |= {test for path in unloaded for test in tests_in(path, trees[path])}
+
+    def reached(test: str) -> set[str]:
+        seen, frontier = set[str](), {test.rpartition("::")[2]}
+        while frontier:
+            seen |= frontier
+            frontier = set().union(*(uses.get(name, ()) for name in frontier)) - seen
+        return seen & candidates
+
+    failing = {test: reached(test) for test in sorted(suspect)}
+    passing = [reached(test) for test in {t.split("[")[0] for t in evidence.passed}]
+    blame = "".join(failure.traceback for failure in evidence.failures)
+
+    def innocence(name: str) -> tuple[bool, int, float, str]:
+        """Named in the goal, then deepest in a traceback, then seldom in a passing test."""
+        bad, good = (sum(name in names for names in group) for group in (failing.values(), passing))
+        named = re.search(rf"\b{name}\b", task.goal)
+        return not named, -blame.rfind(f": in {name}\n"), -bad / (bad + good), name
+
+    names = sorted(set().union(*failing.values()), key=innocence)
+    return {name: tuple(test for test in failing if name in failing[test]) for name in names}
+
+
+def tests_in(path: str, scope: ast.Module | ast.ClassDef) -> list[str]:
+    tests = []
+    for node in scope.body:
+        if isinstance(node, ast.ClassDef):
+            tests += tests_in(f"{path}::{node.name}", node)
+        elif isinstance(node, splice.Function) and node.name.startswith("test"):
+            tests.append(f"{path}::{node.name}")
+    return tests

@@ -1,0 +1,95 @@
+"""The copy that the agent works on, and the patch that leads to it from the original."""
+
+import difflib
+import re
+from collections.abc import Mapping
+from pathlib import Path
+
+from agentkit.core import InputError
+from agentkit.files import to_text, write_whole
+from agentkit.harness.project import snapshot
+
+
+class Workspace:
+    def __init__(self, out: Path) -> None:
+        self.out, self.folder = out, out / "workspace"
+
+    def create(self, files: Mapping[str, bytes]) -> None:
+        for copy in (self.folder, self.out / ".original"):
+            copy.mkdir(parents=True)
+            for name, content in files.items():
+                (copy / name).parent.mkdir(parents=True, exist_ok=True)
+                (copy / name).write_bytes(content)
+
+    def files(self) -> dict[str, bytes]:
+        """Always from the disk: a person may have changed something."""
+        return snapshot(self.folder)
+
+    def original(self) -> dict[str, bytes]:
+        return snapshot(self.out / ".original")
+
+    def put(self, path: str, content: bytes | None) -> None:
+        put(self.folder, path, content, staging=self.out)
+
+    def changes(self) -> dict[str, tuple[bytes | None, bytes | None]]:
+        old, new = self.original(), self.files()
+        pairs = {path: (old.get(path), new.get(path)) for path in sorted({*old, *new})}
+        return {path: pair for path, pair in pairs.items() if pair[0] != pair[1]}
+
+    def patch(self) -> bytes:
+        return b"".join(diff(path, *pair) for path, pair in self.changes().items())
+
+    def apply(self, folder: Path) -> list[str]:
+        """Copy the changes to the original, unless anything in it has changed meanwhile."""
+        then, now, changes = self.original(), snapshot(folder), self.changes()
+        if now == self.files():
+            return list(changes)
+        moved = [path for path in sorted({*then, *now}) if then.get(path) != now.get(path)]
+        moved += [p for p in changes if p not in then and (folder / p).exists()]
+        moved += [p for p in changes if (folder / p).resolve() != folder.resolve() / p]
+        if moved:
+            raise InputError(
+                f"Nothing was applied: {moved[0]} in {folder} has changed since the run began. "
+                f"Review {self.out / 'patch.diff'} and apply it yourself, or run again."
+            )
+        for path, (_, content) in changes.items():
+            put(folder, path, content)
+        return list(changes)
+
+
+def put(folder: Path, path: str, content: bytes | None, staging: Path | None = None) -> None:
+    if content is None:
+        (folder / path).unlink(missing_ok=True)
+    else:
+        write_whole(folder / path, content, staging)
+
+
+def diff(path: str, old: bytes | None, new: bytes | None) -> bytes:
+    """A unified diff of the exact bytes, so that `git apply` takes it for CRLF files too."""
+    tab = "\t" if " " in path else ""
+    names = [
+        "/dev/null" if content is None else f"{side}/{path}{tab}"
+        for side, content in [("a", old), ("b", new)]
+    ]
+    before, after = (re.findall(rb"[^\n]*\n|[^\n]+", content or b"") for content in (old, new))
+    first, second = (name.encode("utf-8", "surrogateescape") for name in names)
+    lines = difflib.diff_bytes(difflib.unified_diff, before, after, first, second)
+    unended = b"\n\\ No newline at end of file\n"
+    return b"".join(line if line.endswith(b"\n") else line + unended for line in lines)
+
+
+def readable(content: bytes) -> str | None:
+    text = to_text(content)
+    return None if "\0" in text else text
+
+
+def search(files: Mapping[str, bytes], pattern: str) -> str:
+    """Plain text, not a regular expression: a model's could take for ever."""
+    hits = [
+        f"{path}:{number}: {line.strip()[:200]}"
+        for path, content in files.items()
+        for number, line in enumerate((readable(content) or "").split("\n"), 1)
+        if pattern.lower() in line.lower()
+    ]
+    more = [f"... and {len(hits) - 200} more"] if len(hits) > 200 else []
+    return "\n".join(hits[:200] + more) or "No line contains that text."

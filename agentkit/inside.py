@@ -1,0 +1,63 @@
+"""The agent's side of the pipe, when it runs in the sandbox on a learner's parts."""
+
+import json
+import linecache
+import sys
+import traceback
+import types
+from collections.abc import Callable
+from typing import Any, cast
+
+from agentkit.core import Budget, Harness, Killed, Output, Stop, Task
+from agentkit.wire import decode, encode, hints
+
+
+class Pipe:
+    """Looks like a Harness, and passes each call to the real one."""
+
+    def __init__(self, send: Callable[[str], str]) -> None:
+        self.send = send
+
+    def __getattr__(self, name: str) -> Callable[..., Any]:
+        def call(*args: object) -> Any:
+            answer = json.loads(self.send(json.dumps([name, encode(args)])))
+            if "wrong" in answer:
+                raise TypeError(answer["wrong"])
+            if "limit" in answer:
+                raise Killed(answer["limit"], decode(Output, answer["output"]))
+            return decode(hints(vars(Harness)[name])["return"], answer["value"])
+
+        return call
+
+
+def load_answer(name: str, source: str) -> dict[str, Any]:
+    """Run a learner's cell as a module, and return its names."""
+    file = f"<your {name}>"
+    linecache.cache[file] = (len(source), None, source.splitlines(True), file)
+    module = sys.modules[f"answer_{name}"] = types.ModuleType(f"answer_{name}")
+    exec(compile(source, file, "exec", dont_inherit=True), vars(module))
+    return vars(module)
+
+
+def crashed(error: BaseException) -> Stop:
+    """The stop for an agent whose own code raised, pointing at the learner's line if any."""
+    frames = traceback.extract_tb(error.__traceback__)
+    frame = ([f for f in frames if f.filename.startswith("<your ")] or frames)[-1]
+    where = f"{frame.name}, line {frame.lineno}: {frame.line}"
+    detail = f"The agent's own code raised {type(error).__name__}: {error} (in {where})"
+    return Stop("blocked", detail, "Correct that function, then run again.")
+
+
+def main(send: Callable[[str], str]) -> None:
+    from agentkit.agent import run_agent
+    from agentkit.parts import Parts
+
+    task, budget, answers, driver = json.loads(send(json.dumps(["job", None])))
+    harness = cast(Harness, Pipe(send))
+    try:
+        parts = Parts(**{name: load_answer(name, code)[name] for name, code in answers.items()})
+        stop = run_agent(decode(Task, task), decode(Budget, budget), harness, parts, driver)
+        stop = decode(Stop, encode(stop))
+    except BaseException as error:
+        stop = getattr(error, "stop", None) or crashed(error)
+    send(json.dumps(["stop", encode(stop)]))

@@ -1,0 +1,1 @@
+"""Code that runs inside the guest, or inside a plain process."""

@@ -1,0 +1,89 @@
+"""A child process that speaks JSON lines, and that can be measured and killed."""
+
+import contextlib
+import json
+import os
+import queue
+import signal
+import subprocess
+import sys
+import threading
+from typing import Any
+
+import psutil
+
+LONGEST_LINE = 32 << 20
+
+
+class Child:
+    def __init__(self, command: list[str], env: dict[str, str] | None = None) -> None:
+        # In a group of its own, Ctrl-C reaches only us, and we can kill all that it starts.
+        self.process = subprocess.Popen(
+            command,
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,
+            env=env,
+            start_new_session=True,
+            creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
+        )
+        self.inbox: queue.Queue[dict[str, Any]] = queue.Queue()
+        self.family: set[psutil.Process] = set()
+        threading.Thread(target=self.listen, daemon=True).start()
+        self.greeting = self.receive(120) or {"crash": "it did not start in two minutes"}
+        if "ready" in self.greeting:
+            # Not always our own child: in a Windows environment, python.exe is a launcher.
+            self.python = psutil.Process(self.greeting["ready"])
+            self.family.add(self.python)
+        else:
+            self.kill()
+
+    def listen(self) -> None:
+        assert self.process.stdout
+        with self.process.stdout as lines, contextlib.suppress(ValueError, OSError):
+            while line := lines.readline(LONGEST_LINE):
+                self.inbox.put(dict(json.loads(line)))
+        self.inbox.put({"gone": True})
+
+    def receive(self, timeout: float) -> dict[str, Any]:
+        try:
+            return self.inbox.get(timeout=timeout)
+        except queue.Empty:
+            return {}
+
+    def send(self, message: object) -> None:
+        assert self.process.stdin
+        with contextlib.suppress(OSError):  # if it has died, `receive` will say so
+            self.process.stdin.write(json.dumps(message).encode() + b"\n")
+            self.process.stdin.flush()
+
+    def bytes_written(self) -> int:
+        """This sees writes to files that have no name, which a walk cannot. Zero on macOS."""
+        try:
+            counters = getattr(self.python, "io_counters")()  # noqa: B009
+        except (AttributeError, psutil.Error, OSError, ValueError):
+            return 0
+        return int(getattr(counters, "write_chars", counters.write_bytes))
+
+    def memory(self) -> int:
+        """Add up it and its descendants, and remember them in case they are orphaned later."""
+        total = 0
+        with contextlib.suppress(psutil.Error, OSError):
+            self.family.update(self.python.children(recursive=True))
+        for member in self.family:
+            with contextlib.suppress(psutil.Error, OSError):
+                total += member.memory_info().rss
+        return total
+
+    def kill(self) -> None:
+        if sys.platform != "win32":
+            with contextlib.suppress(OSError):
+                os.killpg(self.process.pid, signal.SIGKILL)
+        for member in self.family:
+            with contextlib.suppress(psutil.Error, OSError):
+                member.kill()
+        self.process.kill()
+        self.process.wait()
+        assert self.process.stdin
+        with contextlib.suppress(OSError):
+            self.process.stdin.close()

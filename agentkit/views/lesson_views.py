@@ -1,0 +1,87 @@
+"""How each of the agent's records looks in a notebook."""
+
+import base64
+import io
+import json
+from html import escape
+from typing import Any
+
+from agentkit.core import Evidence, Execution, Message, Reply, Step, ToolCall
+from agentkit.execution import clip
+from agentkit.harness.report import headline
+from agentkit.runner import Result
+from agentkit.views.blocks import BLUE, GREEN, GREY, RED, VIOLET, View, code, folded, note, panel, stack, table
+
+
+def view_of(thing: object, alt: str = "") -> View:
+    match thing:
+        case View():
+            return thing
+        case str():
+            return note(thing)
+        case Reply():
+            label = f"Model, {thing.source}" + f" ({thing.model})" * bool(thing.model)
+            return said(label + ", cut off" * thing.cut_off, thing.text, thing.tool_calls)
+        case Message(role="assistant"):
+            return said("assistant (the model's earlier reply)", thing.content, thing.tool_calls)
+        case Message(role="tool"):
+            return panel(f"tool (output for {thing.call_id})", GREY, code(thing.content))
+        case Message():
+            return panel(f"{thing.role} (sent to the model)", BLUE, code(thing.content))
+        case Execution():
+            return execution(thing)
+        case Evidence():
+            return panel(f"Tool output: {thing.command}", GREY, code(clip(thing.output, 2500)))
+        case Result():
+            return result(thing)
+        case [Step(), *_]:
+            rows = [(s.number, "yes" if s.parallel else "no", ", ".join(s.files) or "none", s.function or "none") for s in thing]
+            return table(["Step", "[P]", "Files", "Function"], rows)
+        case list() | tuple():
+            return stack(*map(view_of, thing))
+        case _ if hasattr(thing, "savefig"):
+            return figure(thing, alt)
+    return code(repr(thing))
+
+
+def said(label: str, text: str, calls: tuple[ToolCall, ...]) -> View:
+    return panel(label, VIOLET, code("\n".join([text.strip(), *map(call_text, calls)])), quoted=True)
+
+
+def call_text(call: ToolCall) -> str:
+    try:
+        args = dict(json.loads(call.arguments))
+    except (ValueError, TypeError):
+        args = {"arguments": call.arguments}
+    lines = [f"→ {call.name} ({call.id})"]
+    for name, value in args.items():
+        text = str(value).rstrip()
+        lines.append(f"    {name}:" + ("\n" + text if "\n" in text else f" {text}").replace("\n", "\n        "))
+    return "\n".join(lines)
+
+
+def execution(ran: Execution) -> View:
+    ending = f"stopped at the {ran.limit} limit" if ran.limit else f"exit code {ran.exit_code}"
+    return panel(f"Tool output: {ending}", GREY, code(clip(ran.stdout + ran.stderr, 2500) or "(nothing)"))
+
+
+def result(run: Result) -> View:
+    rows = [(who, line) for who, line in map(headline, run.trace) if line]
+    good = run.stop.reason == "completed"
+    body = [note(run.stop.detail), note(f"Next: {run.stop.next_action}")]
+    body += [folded("The patch", code(run.patch))] if run.patch else []
+    stop = panel(f"{'✓' if good else '✗'} {run.stop.reason}", GREEN if good else RED, *body)
+    return stack(table(["Who", "What happened"], rows), stop)
+
+
+def figure(drawing: Any, alt: str) -> View:
+    """JupyterLab gives a bare image no alt text, so it goes out as HTML too."""
+    from matplotlib import pyplot
+
+    if not alt:
+        raise ValueError('Describe the figure for those who cannot see it: show(figure, alt="...")')
+    file = io.BytesIO()
+    drawing.savefig(file, format="png", dpi=110, bbox_inches="tight", facecolor="white", metadata={"Software": None})
+    pyplot.close(drawing)
+    png = base64.b64encode(file.getvalue()).decode()
+    return View(f'<img alt="{escape(alt)}" style="max-width:100%" src="data:image/png;base64,{png}">', alt, png)

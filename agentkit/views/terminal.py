@@ -1,0 +1,53 @@
+"""A run, as it appears in a terminal."""
+
+import re
+import shlex
+import subprocess
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from agentkit.harness.journal import Record
+    from agentkit.runner import Result
+
+# Control codes move the cursor and retitle windows; the rest reorder the text around them.
+UNSAFE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufeff]")
+
+
+def plain(text: str) -> str:
+    return UNSAFE.sub(lambda found: ascii(found[0])[1:-1], text)
+
+
+def show_step(record: "Record") -> None:
+    from agentkit.harness.report import headline
+
+    if "settings" in record:
+        settings = record["settings"]
+        print(plain(f"Task {record['task']['name']}, {settings['driver']} driver"))
+        print(plain(f"Model: {settings['model']}. Code runs in: {settings['box']}"))
+        if settings["own_parts"]:
+            print(plain(f"Your parts: {', '.join(settings['own_parts'])}"))
+        print()
+    who, line = headline(record)
+    if line:
+        print(plain(f"{who:>18} | {' '.join(line.split())[:200]}"), flush=True)
+
+
+def show_result(result: "Result", out: Path) -> None:
+    from agentkit.harness.meter import Ledger, amounts
+    from agentkit.wire import decode
+
+    spent = amounts(decode(Ledger, result.trace[-1]["ledger"]))
+    names = ("model_calls", "patches", "test_runs", "tokens", "cost", "seconds")
+    quote = subprocess.list2cmdline if sys.platform == "win32" else shlex.join
+    lines = [
+        f"\n{result.patch}" if result.patch else "",
+        f"{result.stop.reason}: {result.stop.detail}",
+        f"Next: {result.stop.next_action}",
+        "Spent: " + ", ".join(f"{name.replace('_', ' ')} {spent[name]}" for name in names),
+        f"Saved in {out}: handoff.md, patch.diff, trace.jsonl, workspace",
+    ]
+    if result.stop.reason != "completed":
+        lines.append(f"To continue: {quote(['agentkit', 'resume', str(out)])}")
+    print(plain("\n".join(lines)))

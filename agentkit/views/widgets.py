@@ -1,0 +1,42 @@
+"""Controls that re-run real code."""
+
+from collections.abc import Callable
+from typing import Any
+
+import ipywidgets
+from IPython.display import display
+
+from agentkit.views.blocks import RED, View, code, note, panel, stack
+
+
+def explore(draw: Callable[..., View], **controls: Any) -> None:
+    """Call `draw` with the controls' values, and again whenever one of them changes."""
+
+    def current() -> View:
+        return draw(**{name: control.value for name, control in controls.items()})
+
+    def redraw(_: object) -> None:
+        status.value = "Running…"
+        try:
+            picture = current()
+        except Exception as error:  # in a callback it would otherwise vanish without a word
+            picture = panel("That raised an error", RED, code(f"{type(error).__name__}: {error}"))
+        screen.value, status.value = picture._repr_mimebundle_()["text/html"], ""
+
+    first = current()
+    screen, status = ipywidgets.HTML(first._repr_mimebundle_()["text/html"]), ipywidgets.Label()
+    screen.add_class("jp-RenderedHTMLCommon")  # so that tables look as they do in other outputs
+    for name, control in controls.items():
+        control.description = control.description or name.replace("_", " ")
+        control.style.description_width = "initial"
+        if hasattr(control, "continuous_update"):
+            control.continuous_update = False
+        if hasattr(control, "indent"):
+            control.indent, control.layout.width = False, "auto"
+        control.observe(redraw, "value")
+    row = ipywidgets.HBox([*controls.values(), status], layout={"flex_flow": "row wrap", "grid_gap": "0 1em"})
+    # Where there is no kernel, as on GitHub, the first result stands in for the widget.
+    values = ", ".join(f"{name}={control.value!r}" for name, control in controls.items())
+    still = stack(note(f"Run this cell in JupyterLab to change the controls. Shown for {values}."), first)
+    bundle = ipywidgets.VBox([row, screen])._repr_mimebundle_() | still._repr_mimebundle_()
+    display(bundle, raw=True)  # type: ignore[no-untyped-call]

@@ -1,0 +1,11 @@
+# conda env create -f environment.yml, then: conda activate agentkit, then: agentkit start
+name: agentkit
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - python>=3.11,<3.15
+  - pip
+  # pip takes the rest from pyproject.toml: conda-forge's litellm is too old to be safe.
+  - pip:
+      - --editable .[test]
