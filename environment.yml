@@ -8,4 +8,7 @@ dependencies:
   - pip
   # pip takes the rest from pyproject.toml: conda-forge's litellm is too old to be safe.
   - pip:
-      - --editable .[test]
+      - --editable .
+      - jupytext>=1.17,<2
+      - playwright>=1.50,<2
+      - pytest-xdist>=3.6,<4

@@ -20,9 +20,16 @@ def find_uv() -> "Path | None":
 def install_uv() -> None:
     print("Installing uv into .bootstrap ...", file=sys.stderr, flush=True)
     pip = ["-m", "pip", "install", "-q", "--upgrade", "--target", str(BOOTSTRAP), "uv>=0.9,<1"]
-    env = {**os.environ, "PIP_REQUIRE_VIRTUALENV": "0", "PIP_USER": "0", "PIP_ROOT_USER_ACTION": "ignore"}
+    env = {
+        **os.environ,
+        "PIP_REQUIRE_VIRTUALENV": "0",
+        "PIP_USER": "0",
+        "PIP_ROOT_USER_ACTION": "ignore",
+    }
     python = sys.executable
-    if subprocess.call([python, "-m", "pip", "-V"], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL):
+    if subprocess.call(
+        [python, "-m", "pip", "-V"], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
+    ):
         home = BOOTSTRAP / "with-pip"  # this Python has no pip of its own
         subprocess.call([python, "-m", "venv", str(home)])
         python = str(home / ("Scripts/python.exe" if os.name == "nt" else "bin/python"))

@@ -52,11 +52,17 @@ class Bench:
     def objection(self) -> str | None:
         """Why the work is not done, or None if it is."""
         verdict = self.parts.classify(self.evidence, self.harness.expected())
-        return self.parts.combine_gates([
-            lambda: self.parts.evidence_gate(verdict, self.evidence.revision, self.harness.revision()),
-            # A checklist of one item, for files that no test happens to import.
-            lambda: next(filter(None, map(syntax_error, self.written, self.written.values())), None),
-        ])  # fmt: skip
+
+        def tests() -> str | None:
+            return self.parts.evidence_gate(
+                verdict, self.evidence.revision, self.harness.revision()
+            )
+
+        def checklist() -> str | None:  # of one item, for files that no test happens to import
+            errors = [syntax_error(path, source) for path, source in self.written.items()]
+            return next(filter(None, errors), None)
+
+        return self.parts.combine_gates([tests, checklist])
 
     def may_edit(self, path: str) -> str | None:
         """Return the refusal, unless the path is editable or a person allows it."""

@@ -316,11 +316,17 @@ class Halt(BaseException):
         self.stop = stop
 
 
-class InputError(Exception):
+class Explained(Exception):
+    def _render_traceback_(self) -> list[str]:
+        """A notebook shows this in place of a traceback, which would only bury the message."""
+        return [str(self)]
+
+
+class InputError(Explained):
     """Something that the user supplied is wrong. The message names the cause and the cure."""
 
 
-class ModelError(Exception):
+class ModelError(Explained):
     """A model could not answer. `stop` says why, and what a person can do about it."""
 
     def __init__(self, stop: Stop, retry_after: float | None = None) -> None:

@@ -35,6 +35,8 @@ def fallback_plan(
     homes = {n: file for n in suspects for file in python if splice.definition(sources[file], n)}
     named = [name for name in dict.fromkeys(re.findall(r"(\w+)\(", task.goal)) if name in suspects]
     names = named or list(homes)[:3]
+    # If everything is defined and the tests still do not load, the fault is outside any function.
+    whole |= set(names) <= set(homes) and any("::" not in test for test in evidence.failed)
     if names and python and not broken and not whole:
         mentioned = min(python, key=lambda file: file not in task.goal)
         steps = [Step(i, "", (homes.get(n, mentioned),), n) for i, n in enumerate(names, 1)]

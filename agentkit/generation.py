@@ -11,7 +11,7 @@ from agentkit.core import Context, Contract, Reply, Step
 # A think block, even one that the model never closed.
 THINKING = re.compile(r"<think>.*?(?:</think>|\Z)", re.DOTALL)
 # A fenced block, as (fence, language, code). Both fences start a line.
-FENCED = re.compile(r"^(`{3,}) *(\w*)[^\n]*\n(.*?)^\1", re.DOTALL | re.MULTILINE)
+FENCED = re.compile(r"^(`{3,}+) *+(\w*+)[^\n]*\n(.*?)^\1", re.DOTALL | re.MULTILINE)
 
 
 def write_contract(step: Step, imports: list[str]) -> Contract:
@@ -19,11 +19,11 @@ def write_contract(step: Step, imports: list[str]) -> Contract:
     found = re.search(rf"\b{step.function}\([^()]*\)", step.text)
     try:
         function = ast.parse(f"def {found[0] if found else ''}: pass").body[0]
-    except SyntaxError:  # no signature, or prose between the brackets
+    except (SyntaxError, ValueError):  # no signature, or prose between the brackets
         return Contract(step.function, None, tuple(imports))
     assert isinstance(function, ast.FunctionDef)
     parameters = tuple(parameter.arg for parameter in function.args.args)
-    return Contract(step.function, parameters, tuple(imports))
+    return Contract(step.function, parameters or None, tuple(imports))  # "area()" is just a name
 
 
 def build_prompt(subtask: str, context: Context, contract: Contract) -> str:
@@ -71,8 +71,8 @@ def check_contract(code: str, contract: Contract) -> list[str]:
     """List the ways in which code breaks its contract, without running it."""
     try:
         tree = ast.parse(code)
-    except SyntaxError as error:
-        return [f"SyntaxError on line {error.lineno}: {error.msg}."]
+    except (SyntaxError, ValueError, MemoryError, RecursionError) as error:
+        return [f"The code is not valid Python: {error}."]
     problems, modules, defined = [], [], {}
     for node in ast.walk(tree):
         if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef):

@@ -50,6 +50,7 @@ class Guided:
         self.wave: list[Step] = []
         self.attempts: dict[Step, Attempts] = {}
         self.plans_made = 0
+        self.given_up: set[str] = set()
 
     def ask(self, prompt: str, why: str) -> Reply:
         return self.harness.ask((Message("user", prompt),), (), why)
@@ -80,9 +81,7 @@ class Guided:
         self.plans_made += 1
         suspects = [name for name in brief.reach if self.failures(Step(0, "", (), name))]
         goal = "\n\n".join(filter(None, [task.goal, self.bench.instructions]))
-        if any(
-            splice.definition(self.sources[f], name) for f in task.editable for name in suspects
-        ):
+        if any(map(self.existed, suspects)):
             goal += f"\n\n{self.quote(self.best.failures)}\nThey reach: {', '.join(suspects[:8])}"
         reply = self.ask(self.parts.planning_prompt(goal, list(task.editable), finished), "plan")
         steps = self.parts.parse_plan(THINKING.sub("", reply.text))
@@ -90,11 +89,19 @@ class Guided:
             steps, [*brief.files, *task.editable], list(brief.reach)
         )
         problems = problems or [p for step in steps if (p := self.obstacle(step))]
+        # Repairing the same functions again is no new plan; rewriting their file is.
+        spent = [n for n in suspects if n in self.given_up and self.existed(n)]
+        if not problems and all(step.function in spent for step in steps):
+            problems = ["It repeats steps that have failed."]
         if not problems:
             return [spell_out(step, task.goal, self.sources[step.files[0]]) for step in steps]
         self.harness.note("plan rejected", " ".join(problems))
-        last_chance = self.plans_made > MAX_REPLANS
-        return fallback_plan(task, self.sources, suspects, self.best, last_chance)
+        whole = bool(spent) or self.plans_made > MAX_REPLANS
+        return fallback_plan(task, self.sources, suspects, self.best, whole)
+
+    def existed(self, name: str) -> bool:
+        sources = self.bench.brief.sources
+        return any(splice.definition(sources[file], name) for file in self.bench.task.editable)
 
     def obstacle(self, step: Step) -> str | None:
         path = step.files[0]
@@ -159,7 +166,7 @@ class Guided:
         return None
 
     def context(self, step: Step, tried: Attempts) -> Context:
-        """Show the failed attempt for a repair, and the step's starting point for a fresh sample."""
+        """A repair is shown the failed attempt; a fresh sample, the step's starting point."""
         path, name, brief = step.files[0], step.function, self.bench.brief
         outline = "\n".join(brief.outline)
         tools = [outline and f"The project already has these:\n```\n{outline}\n```"]
@@ -229,6 +236,7 @@ class Guided:
                 self.finished.append(step)
             elif self.parts.retry_or_escalate(tried.errors, MAX_ATTEMPTS) == "escalate":
                 self.harness.note("escalate", f"Giving up on this plan at step {step.number}.")
+                self.given_up.add(step.function)
                 self.plan = []
                 break
         self.wave = []

@@ -22,7 +22,7 @@ def read_actions(reply: Reply) -> list[Action]:
     for call in reply.tool_calls:
         try:
             args = json.loads(call.arguments.strip() or "{}")
-        except ValueError:
+        except (ValueError, RecursionError):
             args = None
         if reply.cut_off:  # half a file can still be valid JSON
             actions.append(Action(call.name, error="your reply was cut off; send a shorter one"))

@@ -19,9 +19,10 @@ def planning_prompt(goal: str, files: list[str], finished: list[Step]) -> str:
         lines += ["Already finished, so leave these out:", *(f"- {s.text}" for s in finished)]
     lines += [
         "",
-        "Plan the work as a numbered list, one function to a step. Write no code. Use this form:",
-        "1. file.py: function_name(arguments) and what it must do",
-        "Put [P] after the number only if the step can run at the same time as its neighbours.",
+        "Plan the work as a numbered list, with one line for each function to write. "
+        "Write no code. Put [P] after the number if a step needs no other. For example:",
+        "1. shapes.py: area(width, height) returns the area",
+        "2. [P] report.py: title(name) returns a heading",
     ]
     return "\n".join(lines)
 

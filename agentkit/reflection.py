@@ -35,7 +35,7 @@ def parse_diagnosis(text: str) -> Diagnosis | None:
     """Read the three labelled lines, however they are decorated."""
     found = []
     for label in ("cause", "symbol", "fix"):
-        match = re.search(rf"^[\W\d]*{label}[\w *]*:[*\s]*(.+)", text, re.I | re.M)
+        match = re.search(rf"^[^a-z\n]*{label}[\w *]*:[*\s]*(.+)", text, re.I | re.M)
         if not match:
             return None
         found.append(match[1].strip())

@@ -32,8 +32,14 @@ def launch(course: Path) -> int:
     begun = [s.lesson for s in sheets().values() if any(e.id in answers for e in s.exercises)]
     page = f"exercises/{begun[-1]}" if begun else f"notebooks/{next(iter(sheets()))}"
     command = [sys.executable, "-m", "jupyterlab", f"--ServerApp.root_dir={course.resolve()}"]
-    command += [f"--LabApp.default_url=/lab/tree/{page}.ipynb", "--ServerApp.use_redirect_file=False"]
-    command += ["--LabApp.news_url=", "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate"]
+    command += [
+        f"--LabApp.default_url=/lab/tree/{page}.ipynb",
+        "--ServerApp.use_redirect_file=False",
+    ]
+    command += [
+        "--LabApp.news_url=",
+        "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate",
+    ]
     if hasattr(os, "geteuid") and os.geteuid() == 0:
         command.append("--allow-root")
     print("Starting JupyterLab. To end it, press Ctrl-C here twice.", flush=True)
@@ -61,7 +67,9 @@ def check(args: argparse.Namespace) -> int:
     else:
         for exercise, feedback in zip(exercises().values(), found, strict=True):
             status = feedback.status.replace("_", " ")
-            print(plain(f"{exercise.lesson:<22}{exercise.id:<18}{status:<15}{feedback.why}".rstrip()))
+            print(
+                plain(f"{exercise.lesson:<22}{exercise.id:<18}{status:<15}{feedback.why}".rstrip())
+            )
         print(f"{passed} of {len(found)} passed.")
     return 0 if passed == len(found) else 1
 

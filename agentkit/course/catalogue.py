@@ -12,8 +12,8 @@ TASKS = Path(__file__).parent / "tasks"
 BUILT_IN = ("csv", "csv-rows", "discount", "labels")
 # Lesson 1's goal says what is wanted and not how, so the first attempt has something to learn.
 ROWS_GOAL = (
-    "Write a Python function parse_rows(path) that reads a UTF-8 CSV file and returns a list "
-    "with one dict for each row. Use only the standard library."
+    "Write a Python function parse_rows(path) that reads a UTF-8 CSV file with a header row "
+    "and returns a list of dicts. Use only the standard library."
 )
 
 

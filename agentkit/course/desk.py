@@ -37,11 +37,11 @@ def checked(name: str, source: str) -> Feedback:
 
 def begin() -> None:
     """Teach this notebook the %%exercise magic, and warm the sandbox."""
-    shell = get_ipython()  # type: ignore[no-untyped-call]
+    shell = get_ipython()
+    if shell is None:
+        raise InputError("begin() works only in a notebook. In a terminal, use `agentkit check`.")
     shell.register_magic_function(exercise_magic, "cell", "exercise")
     shell.register_magic_function(solution_magic, "cell", "solution")
-    # Bad input deserves its message, not a traceback.
-    shell.set_custom_exc((InputError,), lambda _, __, error, *a, **k: show(note(str(error))))
     print(f"Ready. Your code will run in: {box().label}")
 
 
@@ -78,7 +78,14 @@ def solution(name: str) -> View:
     return exercise_views.solution(exercise.solution, exercise.explanation)
 
 
-def run_my_agent(lesson: str, model: str = "practice", even_if_failing: bool = False) -> None:
+def run_my_agent(
+    lesson: str,
+    *,
+    even_if_failing: bool = False,
+    model: str = "practice",
+    task: str = "",
+    driver: str = "",
+) -> None:
     """Run the agent in the sandbox on your answers so far, borrowing ours for the rest."""
     if lesson not in sheets():
         raise InputError(f"There is no lesson {lesson!r}. Choose from {', '.join(sheets())}.")
@@ -93,4 +100,5 @@ def run_my_agent(lesson: str, model: str = "practice", even_if_failing: bool = F
     mine = {name: answers[name] for name in status if status[name] in usable}
     show(exercise_views.roster({n: (exercises()[n].part, s, n in mine) for n, s in status.items()}))
     sheet = sheets()[lesson]
-    show(view_of(run(load_task(sheet.task), model, driver=sheet.driver, parts=mine)))
+    result = run(load_task(task or sheet.task), model, driver=driver or sheet.driver, parts=mine)
+    show(view_of(result))

@@ -43,13 +43,17 @@ class Exercise:
     def starter(self) -> str:
         function = splice.find(self.reference, self.id)
         assert function is not None
-        heading = self.reference.split("\n")[: function.body[0].end_lineno]  # to the docstring's end
+        heading = self.reference.split("\n")[
+            : function.body[0].end_lineno
+        ]  # to the docstring's end
         body = textwrap.indent(self.todo.strip("\n"), "    ")
         return "\n".join([self.given.strip(), "", "", *heading, body, ""]).lstrip()
 
     def is_untouched(self, source: str) -> bool:
         """Comments and layout are not an attempt."""
-        return not source.strip() or ast.dump(splice.parse(source)) == ast.dump(ast.parse(self.starter))
+        return not source.strip() or ast.dump(splice.parse(source)) == ast.dump(
+            ast.parse(self.starter)
+        )
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,7 @@
 import ast
 import re
 import sys
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from pathlib import PurePosixPath
 
@@ -28,6 +28,8 @@ def expectation(run: PytestRun, task: Task, files: Mapping[str, bytes], isolated
     # A file that did not load stands for the tests in it, until it does.
     tests = dict.fromkeys([*evidence.selected, *evidence.failed])
     owed = tuple(test for test in tests if test not in evidence.skipped)
+    if evidence.exit_code in (3, 4) and not evidence.failures:  # pytest itself gave up
+        owed = ()
     missing = what_is_missing(evidence, task, files, isolated)
     return Expected(owed, evidence.skipped, missing or ("" if owed else why_no_tests(run, task)))
 
@@ -54,14 +56,18 @@ def what_is_missing(
     errors = "\n".join(f.message for f in evidence.failures) or evidence.output
     to_write = {name for path in task.editable for name in module_names(path)}
     absent = [top + rest for top, rest in NO_MODULE.findall(errors) if top + rest not in to_write]
+    if isolated:  # in a file that did not load, one error can hide a missing package below it
+        unloaded = [path for path in evidence.failed if path in files]
+        absent += third_party(files, at_top_of=unloaded, to_write=to_write)
     if absent:
         local = {name for path in [*files, *task.editable] for name in module_names(path)}
         outside = [name for name in absent if name.split(".")[0] not in local]
         if not outside:
             return f"The tests cannot import {absent[0]}. Add it, or name its file with --edit."
         if not isolated:
-            return f"This Python lacks {', '.join(dict.fromkeys(outside))}. Install it, or use --python."
-        needed = dict.fromkeys([*outside, *third_party(files)])
+            lacks = ", ".join(dict.fromkeys(outside))
+            return f"This Python lacks {lacks}. Install it, or name another with --python."
+        needed = dict.fromkeys([*outside, *third_party(files, to_write=to_write)])
         return f"The project needs {', '.join(needed)}, which the sandbox lacks. {OWN_PYTHON}"
     if isolated and (found := NOT_IN_GUEST.search(errors)):
         return f"The tests use what the sandbox lacks ({found[0]}). {OWN_PYTHON}"
@@ -69,9 +75,9 @@ def what_is_missing(
         return f"The tests need a fixture or a pytest plugin ({found[0]}). {OWN_PYTHON}"
     for failure in evidence.failures:
         path = failure.test
-        if path in files and (why := splice.syntax_error(path, to_text(files[path]))):
-            if "SyntaxError" in failure.message or "IndentationError" in failure.message:
-                return f"{why} Tests are never editable, so correct it yourself."
+        unreadable = path in files and re.search("(Syntax|Indentation)Error", failure.message)
+        if unreadable and (why := splice.syntax_error(path, to_text(files[path]))):
+            return f"{why} Tests are never editable, so correct it yourself."
     for path in task.editable:
         if any(test.startswith(f"{path}::") for test in evidence.collected):
             return f"{path} holds tests, so it may not be edited. Narrow --edit or --tests."
@@ -86,7 +92,7 @@ def why_no_tests(run: PytestRun, task: Task) -> str:
         )
     if evidence.skipped:
         return "Every selected test is skipped, so nothing could show success. Enable or add one."
-    if evidence.collected:
+    if evidence.collected and not evidence.selected:
         count = len(evidence.collected)
         return f"No tests selected: none of the {count} matches -k {task.select!r}. Correct -k."
     if options := re.search(r"unrecognized arguments: (.*)", evidence.output):
@@ -107,12 +113,16 @@ def module_names(path: str) -> set[str]:
     return {".".join(names[i:j]) for i in range(len(names)) for j in range(i + 1, len(names) + 1)}
 
 
-def third_party(files: Mapping[str, bytes]) -> list[str]:
+def third_party(
+    files: Mapping[str, bytes], at_top_of: list[str] | None = None, to_write: Iterable[str] = ()
+) -> list[str]:
+    """The outside packages that a project imports anywhere, or at the top of the given files."""
     known = {name for path in files for name in module_names(path)}
-    known |= {*sys.stdlib_module_names, "pytest", "_pytest", "setuptools"}
+    known |= {*sys.stdlib_module_names, *to_write, "pytest", "_pytest", "setuptools"}
     imported = set()
-    for path, content in files.items():
-        for node in ast.walk(splice.parse(to_text(content) if path.endswith(".py") else "")):
+    for path in files if at_top_of is None else at_top_of:
+        tree = splice.parse(to_text(files[path]) if path.endswith(".py") else "")
+        for node in ast.walk(tree) if at_top_of is None else tree.body:
             if isinstance(node, ast.Import):
                 imported |= {alias.name.split(".")[0] for alias in node.names}
             elif isinstance(node, ast.ImportFrom) and node.module and not node.level:

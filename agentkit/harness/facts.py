@@ -15,6 +15,7 @@ class Facts:
     revision: str = ""
     expected: Expected = field(default_factory=Expected)
     evidence: Evidence | None = None
+    by_revision: dict[str, Evidence] = field(default_factory=dict)
     undo: dict[str, bytes | None] = field(default_factory=dict)  # each patched file, as it was
     approved: set[str] = field(default_factory=set)
     denied: set[str] = field(default_factory=set)
@@ -34,6 +35,7 @@ class Facts:
             self.evidence = read_report(decode(PytestRun, record["result"]["run"]))
         if record["action"] == "run_tests":
             self.evidence = read_report(decode(PytestRun, record["result"]))
+            self.by_revision[self.evidence.revision] = self.evidence
             if not self.expected.missing:
                 outcome = frozenset(self.evidence.passed), frozenset(self.evidence.failed)
                 self.outcomes.setdefault(record["conditions"], set()).add(outcome)

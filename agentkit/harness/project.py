@@ -67,9 +67,9 @@ def within(folder: Path, entry: str) -> str:
     """Make an argument relative to the folder. People also type it from where they stand."""
     path, mark, test = entry.partition("::")
     typed = Path(path).resolve()
-    if not (folder / normal(path)).exists() or Path(path).is_absolute():
-        if typed.is_relative_to(folder) and (typed.exists() or Path(path).is_absolute()):
-            path = typed.relative_to(folder).as_posix()
+    from_here = typed.exists() and not (folder / normal(path)).exists()
+    if typed.is_relative_to(folder) and (from_here or Path(path).is_absolute()):
+        path = typed.relative_to(folder).as_posix()
     path = normal(path)
     if path != "." and not is_inside(path):
         raise InputError(f"{entry} is outside {folder}. Give a path inside the project.")

@@ -28,7 +28,8 @@ def summarise(
     ledger: Ledger,
 ) -> Summary:
     facts, revision = facts_of(records), revision_of(workspace.files())
-    evidence, patch, stop = facts.evidence, workspace.patch(), claimed
+    evidence = facts.by_revision.get(revision, facts.evidence)  # after a roll-back, not the latest
+    patch, stop = workspace.patch(), claimed
     if claimed.reason == "completed":  # the harness has the last word, whatever the loop said
         verdict = classify(evidence, facts.expected) if evidence else "blocked"
         if objection := evidence_gate(verdict, evidence.revision if evidence else "", revision):

@@ -78,10 +78,10 @@ def fenced(code: str) -> str:
 
 def plan(prose: str, skills: list[Skill], seed: int) -> str:
     number = NUMBERING[seed % len(NUMBERING)]
-    lines = [
-        f"{number.format(i)} {f'{skill.file}: ' if skill.file in prose else ''}{skill.signature} {skill.does}"
-        for i, skill in enumerate(skills, 1)
-    ]
+    lines = []
+    for i, skill in enumerate(skills, 1):
+        file = f"{skill.file}: " if skill.file in prose else ""
+        lines.append(f"{number.format(i)} {file}{skill.signature} {skill.does}")
     return "\n".join(["Here is a plan.", *lines])
 
 

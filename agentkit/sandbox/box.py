@@ -26,7 +26,7 @@ Serve = Callable[[str], str]
 
 # These follow a project's own options, so they win. The guest has no /dev/null and no dup().
 PYTEST_OPTIONS = """
-    -q --tb=short --color=no --capture=sys --maxfail=0 --continue-on-collection-errors
+    --verbosity=-1 --tb=short --color=no --capture=sys --maxfail=0 --continue-on-collection-errors
     --rootdir=. --confcutdir=. -p no:faulthandler
     --log-file=../scratch/log --basetemp=../scratch/tmp
 """.split()  # noqa: SIM905
@@ -81,7 +81,8 @@ class Box(ABC):
         """
         return self._perform({"code": code}, files or {}, timeout, serve)
 
-    def run_pytest(self, files: Files, args: Sequence[str], timeout: float) -> PytestRun:
+    def run_pytest(self, files: Files, args: Sequence[str] = (), timeout: float = 30) -> PytestRun:
+        """The raw run and report that `run_tests` reads its evidence from."""
         events: list[Event] = []
 
         def record(line: str) -> str:
@@ -103,7 +104,7 @@ class Box(ABC):
     def _perform(self, job: object, files: Files, timeout: float, serve: Serve | None) -> Output:
         with self._busy:
             folder = Path(tempfile.mkdtemp(prefix="agentkit-")).resolve()
-            # The streams lie outside the mount, so reading them back follows nothing of the guest's.
+            # The streams lie outside the mount, where the guest cannot swap them for links.
             root, streams = folder / "root", [folder / "stdout", folder / "stderr"]
             ending: dict[str, Any] = {}
             try:

@@ -12,7 +12,13 @@ from IPython.display import display
 
 from agentkit.views.terminal import plain
 
-VIOLET, GREY, BLUE, GREEN, RED = "150,110,230", "128,128,128", "50,140,220", "40,160,90", "225,85,60"
+VIOLET, GREY, BLUE, GREEN, RED = (
+    "150,110,230",
+    "128,128,128",
+    "50,140,220",
+    "40,160,90",
+    "225,85,60",
+)
 PRE = (
     "margin:0;padding:0;background:none;color:inherit;white-space:pre-wrap;word-break:normal;"
     "overflow-wrap:anywhere;line-height:1.35;font-size:13px"
@@ -29,7 +35,9 @@ class View:
     def _repr_mimebundle_(self, **_: object) -> dict[str, str]:
         # MathJax would otherwise typeset whatever lies between two dollar signs.
         html = f'<div class="tex2jax_ignore mathjax_ignore">{self.html}</div>'
-        return {"text/html": html, "text/plain": self.text} | ({"image/png": self.png} if self.png else {})
+        return {"text/html": html, "text/plain": self.text} | (
+            {"image/png": self.png} if self.png else {}
+        )
 
     def __repr__(self) -> str:
         return self.text
@@ -65,17 +73,24 @@ def panel(label: str, colour: str, *body: View, quoted: bool = False) -> View:
     style = f"{edge};background:rgba({colour},.1);margin:6px 0;padding:6px 10px;color:inherit"
     inside = stack(*body)
     heading = f'<div style="line-height:1.6"><b>{safe(label)}</b></div>'
-    return View(f'<{tag} style="{style}">{heading}{inside.html}</{tag}>', f"[{label}]\n{inside.text}".strip())
+    return View(
+        f'<{tag} style="{style}">{heading}{inside.html}</{tag}>',
+        f"[{label}]\n{inside.text}".strip(),
+    )
 
 
 def table(headings: Sequence[str], rows: Iterable[Sequence[object]], mono: bool = False) -> View:
     texts = [[str(value) for value in row] for row in rows]
     head = "".join(f'<th style="{CELL}">{safe(heading)}</th>' for heading in headings)
     body = "".join(
-        "<tr>" + "".join(f'<td style="{CELL}">{code(t).html if mono else safe(t)}</td>' for t in row) + "</tr>"
+        "<tr>"
+        + "".join(f'<td style="{CELL}">{code(t).html if mono else safe(t)}</td>' for t in row)
+        + "</tr>"
         for row in texts
     )
-    style = "margin:4px 0;font-size:13px;line-height:1.4;table-layout:" + ("fixed;width:100%" if mono else "auto")
+    style = "margin:4px 0;font-size:13px;line-height:1.4;table-layout:" + (
+        "fixed;width:100%" if mono else "auto"
+    )
     html = f'<table style="{style}"><thead><tr>{head}</tr></thead><tbody>{body}</tbody></table>'
     return View(html, plain("\n".join(" | ".join(row) for row in [list(headings), *texts])))
 

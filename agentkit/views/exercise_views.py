@@ -46,8 +46,12 @@ def roster(parts: Mapping[str, tuple[str, str, bool]]) -> View:
             for name, (home, status, used) in parts.items()
             if home == part
         }
-        sides = [", ".join(n for n in names if names[n] == side) or "none" for side in (True, False)]
+        sides = [
+            ", ".join(n for n in names if names[n] == side) or "none" for side in (True, False)
+        ]
         rows.append([part, *sides])
     count = sum(used for _, _, used in parts.values())
-    heading = note(f"{count} of the {len(parts)} functions so far are yours. Later lessons' are borrowed.")
+    heading = note(
+        f"{count} of the {len(parts)} functions so far are yours. Later lessons' are borrowed."
+    )
     return stack(heading, table(["Part", "Yours", "Borrowed"], rows))

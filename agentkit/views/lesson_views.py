@@ -10,7 +10,20 @@ from agentkit.core import Evidence, Execution, Message, Reply, Step, ToolCall
 from agentkit.execution import clip
 from agentkit.harness.report import headline
 from agentkit.runner import Result
-from agentkit.views.blocks import BLUE, GREEN, GREY, RED, VIOLET, View, code, folded, note, panel, stack, table
+from agentkit.views.blocks import (
+    BLUE,
+    GREEN,
+    GREY,
+    RED,
+    VIOLET,
+    View,
+    code,
+    folded,
+    note,
+    panel,
+    stack,
+    table,
+)
 
 
 def view_of(thing: object, alt: str = "") -> View:
@@ -35,8 +48,7 @@ def view_of(thing: object, alt: str = "") -> View:
         case Result():
             return result(thing)
         case [Step(), *_]:
-            rows = [(s.number, "yes" if s.parallel else "no", ", ".join(s.files) or "none", s.function or "none") for s in thing]
-            return table(["Step", "[P]", "Files", "Function"], rows)
+            return plan([step for step in thing if isinstance(step, Step)])
         case list() | tuple():
             return stack(*map(view_of, thing))
         case _ if hasattr(thing, "savefig"):
@@ -45,7 +57,9 @@ def view_of(thing: object, alt: str = "") -> View:
 
 
 def said(label: str, text: str, calls: tuple[ToolCall, ...]) -> View:
-    return panel(label, VIOLET, code("\n".join([text.strip(), *map(call_text, calls)])), quoted=True)
+    return panel(
+        label, VIOLET, code("\n".join([text.strip(), *map(call_text, calls)])), quoted=True
+    )
 
 
 def call_text(call: ToolCall) -> str:
@@ -56,13 +70,25 @@ def call_text(call: ToolCall) -> str:
     lines = [f"→ {call.name} ({call.id})"]
     for name, value in args.items():
         text = str(value).rstrip()
-        lines.append(f"    {name}:" + ("\n" + text if "\n" in text else f" {text}").replace("\n", "\n        "))
+        lines.append(
+            f"    {name}:"
+            + ("\n" + text if "\n" in text else f" {text}").replace("\n", "\n        ")
+        )
     return "\n".join(lines)
+
+
+def plan(steps: list[Step]) -> View:
+    rows = [
+        (f"{s.number}" + " [P]" * s.parallel, ", ".join(s.files), s.function, s.text) for s in steps
+    ]
+    return table(["Step", "Files", "Function", "Text"], rows)
 
 
 def execution(ran: Execution) -> View:
     ending = f"stopped at the {ran.limit} limit" if ran.limit else f"exit code {ran.exit_code}"
-    return panel(f"Tool output: {ending}", GREY, code(clip(ran.stdout + ran.stderr, 2500) or "(nothing)"))
+    return panel(
+        f"Tool output: {ending}", GREY, code(clip(ran.stdout + ran.stderr, 2500) or "(nothing)")
+    )
 
 
 def result(run: Result) -> View:
@@ -81,7 +107,18 @@ def figure(drawing: Any, alt: str) -> View:
     if not alt:
         raise ValueError('Describe the figure for those who cannot see it: show(figure, alt="...")')
     file = io.BytesIO()
-    drawing.savefig(file, format="png", dpi=110, bbox_inches="tight", facecolor="white", metadata={"Software": None})
+    drawing.savefig(
+        file,
+        format="png",
+        dpi=110,
+        bbox_inches="tight",
+        facecolor="white",
+        metadata={"Software": None},
+    )
     pyplot.close(drawing)
     png = base64.b64encode(file.getvalue()).decode()
-    return View(f'<img alt="{escape(alt)}" style="max-width:100%" src="data:image/png;base64,{png}">', alt, png)
+    return View(
+        f'<img alt="{escape(alt)}" style="max-width:100%" src="data:image/png;base64,{png}">',
+        alt,
+        png,
+    )

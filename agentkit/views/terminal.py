@@ -29,6 +29,9 @@ def show_step(record: "Record") -> None:
         if settings["own_parts"]:
             print(plain(f"Your parts: {', '.join(settings['own_parts'])}"))
         print()
+    if sys.stdout.isatty():  # a live model can take a minute
+        waiting = (record["type"], record.get("action")) == ("intent", "ask")
+        print(f"{'waiting for the model...' * waiting:<30}", end="\r", flush=True)
     who, line = headline(record)
     if line:
         print(plain(f"{who:>18} | {' '.join(line.split())[:200]}"), flush=True)

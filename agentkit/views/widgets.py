@@ -34,9 +34,13 @@ def explore(draw: Callable[..., View], **controls: Any) -> None:
         if hasattr(control, "indent"):
             control.indent, control.layout.width = False, "auto"
         control.observe(redraw, "value")
-    row = ipywidgets.HBox([*controls.values(), status], layout={"flex_flow": "row wrap", "grid_gap": "0 1em"})
+    row = ipywidgets.HBox(
+        [*controls.values(), status], layout={"flex_flow": "row wrap", "grid_gap": "0 1em"}
+    )
     # Where there is no kernel, as on GitHub, the first result stands in for the widget.
     values = ", ".join(f"{name}={control.value!r}" for name, control in controls.items())
-    still = stack(note(f"Run this cell in JupyterLab to change the controls. Shown for {values}."), first)
+    still = stack(
+        note(f"Run this cell in JupyterLab to change the controls. Shown for {values}."), first
+    )
     bundle = ipywidgets.VBox([row, screen])._repr_mimebundle_() | still._repr_mimebundle_()
     display(bundle, raw=True)  # type: ignore[no-untyped-call]

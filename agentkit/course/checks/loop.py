@@ -10,16 +10,23 @@ READ = ToolCall("c2", "read_file", '{"path": "a.py"}')
 
 def update_history(t: Trial) -> None:
     got = t([GOAL], Reply("Testing.", (TEST,)), ["1 failed"])
-    said, result = Message("assistant", "Testing.", (TEST,)), Message("tool", "1 failed", call_id="c1")
+    said, result = (
+        Message("assistant", "Testing.", (TEST,)),
+        Message("tool", "1 failed", call_id="c1"),
+    )
     expected = [GOAL, said, result]
     t.returns(list, "a list of Messages")
     if not all(isinstance(message, Message) for message in got):
         t.fail("Every entry in a history is a Message.", expected)
     if not any(message.tool_calls for message in got):
-        t.fail("The action is missing. A result means nothing without the call it answers.", expected)
+        t.fail(
+            "The action is missing. A result means nothing without the call it answers.", expected
+        )
     if not any(message.role == "tool" for message in got):
         t.fail("The observation is missing, so the model would ask for it again.", expected)
-    t.same(got, expected, "Keep the old messages, add the reply, then each result with its call's id.")
+    t.same(
+        got, expected, "Keep the old messages, add the reply, then each result with its call's id."
+    )
     both = [Message("tool", "2 passed", call_id="c1"), Message("tool", "", call_id="c2")]
     t.same(
         t(expected, Reply("", (TEST, READ)), ["2 passed", ""]),
@@ -39,7 +46,11 @@ def read_actions(t: Trial) -> None:
     t.same(t(Reply("Hello.")), [], "No calls, no actions.")
     t.same(t(Reply("", (TEST, READ))), [Action("run_tests"), read], "One action a call, in order.")
     empty = "An empty string means no arguments."
-    t.same(t(Reply("", (ToolCall("c1", "run_tests", ""),)), raising=empty), [Action("run_tests")], empty)
+    t.same(
+        t(Reply("", (ToolCall("c1", "run_tests", ""),)), raising=empty),
+        [Action("run_tests")],
+        empty,
+    )
     for arguments, why in [
         ('{"path" "a.py"}', "Broken JSON becomes an action with an error, so the model is told."),
         ('["a.py"]', "This is valid JSON, but arguments must be an object (a dict)."),
@@ -77,7 +88,9 @@ def dispatch(t: Trial) -> None:
     ]:
         got = t(action, tools, raising=why)
         told = isinstance(got, str) and got.startswith("Error") and all(m in got for m in mentions)
-        t.require(told, why, f"text that starts with 'Error' and includes {' and '.join(mentions)!r}")
+        t.require(
+            told, why, f"text that starts with 'Error' and includes {' and '.join(mentions)!r}"
+        )
     t.same(ran, ["hi"], "An action with an error must not run. (Shown: the tool's calls.)")
 
 
@@ -111,19 +124,29 @@ def one_loop(t: Trial, stop: Stop | None, after: int, cap: int) -> None:
 
     got = t([GOAL], reason, act, update, check_stop, cap)
     turns = after if stop else cap
-    why = "`update` returns a new history, and the next turn needs it. (Shown: its length each turn.)"
+    why = (
+        "`update` returns a new history, and the next turn needs it. (Shown: its length each turn.)"
+    )
     t.same(lengths, list(range(1, 2 * len(lengths), 2)), why)
     if calls or cap == 0:
-        ending = f"`check_stop` says stop after turn {after}" if stop else "`check_stop` never stops"
+        ending = (
+            f"`check_stop` says stop after turn {after}" if stop else "`check_stop` never stops"
+        )
         why = f"Here {ending}, and the cap is {cap}. (Shown: the number of turns taken.)"
         t.same(len(lengths), turns, why)
         phases = [call for call in calls if call != "check_stop"]
-        t.same(phases, ["reason", "act", "update"] * turns, "Call each phase once a turn, in order.")
+        t.same(
+            phases, ["reason", "act", "update"] * turns, "Call each phase once a turn, in order."
+        )
     if stop:
         t.same(got, stop, "Return the Stop that `check_stop` gave, even on the last allowed turn.")
     else:
         why = "Running out of turns is an ending too, and the caller must be able to tell which."
-        t.require(isinstance(got, Stop) and got.reason == "budget_exhausted", why, "Stop('budget_exhausted', ...)")
+        t.require(
+            isinstance(got, Stop) and got.reason == "budget_exhausted",
+            why,
+            "Stop('budget_exhausted', ...)",
+        )
 
 
 def fit_history(t: Trial) -> None:
@@ -135,9 +158,21 @@ def fit_history(t: Trial) -> None:
     def total(messages: list[Message]) -> int:
         return sum(size(message) for message in messages)
 
-    t.same(t([GOAL], 100, raising="Before the first turn there is only the opening."), [GOAL], "It fits already.")
-    uneven = [turn(1), turn(2, results=2), [Message("assistant", "Done?"), Message("user", "No.")], turn(4)]
-    for opening, turns in [([GOAL], [turn(1), turn(2)]), ([Message("system", "Hi."), GOAL], uneven)]:
+    t.same(
+        t([GOAL], 100, raising="Before the first turn there is only the opening."),
+        [GOAL],
+        "It fits already.",
+    )
+    uneven = [
+        turn(1),
+        turn(2, results=2),
+        [Message("assistant", "Done?"), Message("user", "No.")],
+        turn(4),
+    ]
+    for opening, turns in [
+        ([GOAL], [turn(1), turn(2)]),
+        ([Message("system", "Hi."), GOAL], uneven),
+    ]:
         history = opening + [message for one in turns for message in one]
         options = [opening + [m for one in turns[i:] for m in one] for i in range(len(turns))]
         for window in [total(option) - less for option in options for less in (0, 1)] + [1]:
@@ -150,5 +185,7 @@ def fit_history(t: Trial) -> None:
             asked = [call.id for message in got for call in message.tool_calls]
             if asked != [message.call_id for message in got if message.role == "tool"]:
                 t.fail("A call and its result were separated. Drop whole turns.", expected)
-            why = f"Keep the newest turns that fit, and always the last. Yours has size {total(got)}."
+            why = (
+                f"Keep the newest turns that fit, and always the last. Yours has size {total(got)}."
+            )
             t.same(got, expected, why)

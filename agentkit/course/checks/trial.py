@@ -67,7 +67,9 @@ class Trial:
         self.call, self.line, self.cases, self.lines_run = "", 0, 0, 0
         self.got: object = None
 
-    def __call__(self, *args: object, raising: str = "", may_raise: type[Exception] | None = None) -> Any:
+    def __call__(
+        self, *args: object, raising: str = "", may_raise: type[Exception] | None = None
+    ) -> Any:
         """Call the learner's function. `raising` is the lesson to draw if it raises."""
         shown, before = [brief(arg, "  ") for arg in args], repr(args)
         long = sum(map(len, shown)) > 70
@@ -80,7 +82,9 @@ class Trial:
             raise Wrong(why, "the arguments, unchanged", brief(list(args)))
         return self.got
 
-    def watch(self, run: Callable[[], Any], raising: str, may_raise: type[Exception] | None = None) -> Any:
+    def watch(
+        self, run: Callable[[], Any], raising: str, may_raise: type[Exception] | None = None
+    ) -> Any:
         self.lines_run = 0
         sys.settrace(self.trace)
         try:
@@ -89,7 +93,9 @@ class Trial:
             sys.settrace(None)
             if may_raise and isinstance(error, may_raise):
                 return error
-            frames = [f for f in traceback.extract_tb(error.__traceback__) if f.filename == self.file]
+            frames = [
+                f for f in traceback.extract_tb(error.__traceback__) if f.filename == self.file
+            ]
             self.line = (frames[-1].lineno if frames else getattr(error, "lineno", 0)) or 0
             if isinstance(error, NameError):
                 raising = "A cell is checked alone, so its imports and helpers must be in it."

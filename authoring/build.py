@@ -1,0 +1,65 @@
+"""Generates and runs the notebooks: `python -m authoring.build [PART_OF_A_NAME ...]`."""
+
+import sys
+from pathlib import Path
+from typing import Any
+
+import jupytext
+import nbformat
+from nbclient import NotebookClient
+
+from agentkit.course.exercise import sheets
+from agentkit.sandbox.build import ensure_guest
+from authoring.sheets import Cell, sheet_cells
+
+ROOT = Path(__file__).parent.parent
+WIDGET = "application/vnd.jupyter.widget-view+json"
+METADATA = {
+    "kernelspec": {"name": "python3", "display_name": "Python 3", "language": "python"},
+    "language_info": {"name": "python"},
+}
+
+
+def sources() -> dict[str, list[Cell]]:
+    """The cells that each notebook should have, by its path."""
+    found = {}
+    for path in sorted((ROOT / "authoring" / "lessons").glob("*.md")):
+        cells = jupytext.reads(path.read_text(encoding="utf-8"), "md").cells
+        found[f"notebooks/{path.stem}.ipynb"] = [(cell.cell_type, cell.source) for cell in cells]
+    for name, sheet in sheets().items():
+        found[f"exercises/{name}.ipynb"] = sheet_cells(sheet, solved=False)
+        found[f"solutions/{name}.ipynb"] = sheet_cells(sheet, solved=True)
+    return {name: [(kind, text.strip()) for kind, text in cells] for name, cells in found.items()}
+
+
+def executed(name: str, cells: list[Cell]) -> Any:
+    v4: Any = nbformat.v4
+    make = {"markdown": v4.new_markdown_cell, "code": v4.new_code_cell}
+    made = [make[kind](text, id=f"cell-{i}") for i, (kind, text) in enumerate(cells)]
+    notebook = v4.new_notebook(cells=made)
+    where = {"metadata": {"path": str((ROOT / name).parent)}}
+    NotebookClient(
+        notebook,
+        kernel_name="python3",
+        resources=where,
+        record_timing=False,
+        store_widget_state=False,
+        coalesce_streams=True,
+    ).execute()
+    notebook.metadata = METADATA
+    for output in (output for cell in notebook.cells for output in cell.get("outputs", ())):
+        output.get("data", {}).pop(WIDGET, None)  # it means nothing without its kernel
+    return notebook
+
+
+def build(wanted: list[str]) -> None:
+    ensure_guest()  # now, or its progress would become a cell's output
+    for name, cells in sources().items():
+        if not wanted or any(part in name for part in wanted):
+            print(name, flush=True)
+            text = nbformat.writes(executed(name, cells))  # type: ignore[no-untyped-call]
+            (ROOT / name).write_text(text + "\n", encoding="utf-8", newline="\n")
+
+
+if __name__ == "__main__":
+    build(sys.argv[1:])

@@ -1,0 +1,154 @@
+"""Draws the lessons' diagrams: `python -m authoring.figures`.
+
+Each has its own white ground, so that it reads the same in a dark theme.
+"""
+
+from pathlib import Path
+from typing import Any
+
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.patches import FancyBboxPatch
+
+FOLDER = Path(__file__).parent.parent / "notebooks" / "figures"
+MODEL, OURS, SENT, GOOD, BAD, INK = "#e6dcfa", "#ececec", "#d9eafa", "#d8f0df", "#fbe0da", "#222222"
+Point = tuple[float, float]
+
+
+def canvas(height: float) -> Axes:
+    axes = Figure(figsize=(8, 0.8 * height)).add_axes((0, 0, 1, 1))
+    axes.set(xlim=(0, 10), ylim=(0, height))
+    axes.axis("off")
+    return axes
+
+
+def label(axes: Axes, at: Point, text: str, **style: Any) -> None:
+    axes.text(*at, text, **{"ha": "center", "va": "center", "size": 10, "color": INK, **style})
+
+
+def box(
+    axes: Axes,
+    at: Point,
+    size: Point,
+    title: str,
+    text: str = "",
+    fill: str = OURS,
+    edge: str = "-",
+) -> None:
+    (x, y), (width, height) = at, size
+    corner = (x - width / 2, y - height / 2)
+    style = "round,pad=0,rounding_size=0.1"
+    axes.add_patch(FancyBboxPatch(corner, width, height, style, fc=fill, ec=INK, ls=edge))
+    lines = len(text.splitlines())
+    label(axes, (x, y + 0.135 * lines), title, weight="bold", size=11)
+    label(axes, (x, y - 0.17), text)
+
+
+def arrow(axes: Axes, start: Point, end: Point, bend: float = 0) -> None:
+    style = {"arrowstyle": "-|>", "color": INK, "lw": 1.4, "connectionstyle": f"arc3,rad={bend}"}
+    axes.annotate("", end, start, arrowprops=style)
+
+
+def loop() -> Axes:
+    axes, size = canvas(4), (2.9, 1.15)
+    box(
+        axes,
+        (4.2, 3.2),
+        size,
+        "1. Reason",
+        "the model reads the history\nand asks for a tool",
+        MODEL,
+    )
+    box(axes, (8.4, 3.2), size, "2. Act", "our code runs the tool")
+    box(axes, (8.4, 0.8), size, "3. Observe", "our code takes the\ntool's actual output")
+    box(axes, (4.2, 0.8), size, "4. Update", "our code appends the action\nand its observation")
+    box(axes, (0.95, 3.2), (1.5, 0.7), "Goal", fill=SENT)
+    box(axes, (0.95, 0.8), (1.5, 0.7), "Stop", fill=GOOD)
+    for start, end, text, at in [
+        ((1.7, 3.2), (2.75, 3.2), "", (0, 0)),
+        ((5.65, 3.2), (6.95, 3.2), "tool call", (6.3, 3.45)),
+        ((8.4, 2.62), (8.4, 1.38), "output", (8.85, 2)),
+        ((6.95, 0.8), (5.65, 0.8), "observation", (6.3, 1.05)),
+        ((4.2, 1.38), (4.2, 2.62), "not finished: a longer history", (5.75, 2)),
+        ((2.75, 0.8), (1.7, 0.8), "finished", (2.22, 1.05)),
+    ]:
+        arrow(axes, start, end)
+        label(axes, at, text, style="italic")
+    return axes
+
+
+def replan() -> Axes:
+    axes, size = canvas(3.9), (2.1, 0.95)
+    label(axes, (0.1, 3.6), "The first plan", ha="left", weight="bold", size=11)
+    label(axes, (0.1, 1.65), "After replanning", ha="left", weight="bold", size=11)
+    rows = {
+        2.8: [("Step 1", "✓ passed", GOOD), ("Step 2", "✗ failed, given up", BAD),
+              ("Step 3", "not started", OURS)],
+        0.8: [("Step 1", "✓ kept, not redone", GOOD), ("New step 2", "another way", SENT),
+              ("New step 3", "to do", SENT), ("New step 4", "to do", SENT)],
+    }  # fmt: skip
+    for y, steps in rows.items():
+        for i, (title, text, fill) in enumerate(steps):
+            box(axes, (1.2 + 2.53 * i, y), size, title, text, fill)
+            if i:
+                arrow(axes, (2.53 * i - 0.28, y), (2.53 * i + 0.15, y))
+    arrow(axes, (3.73, 2.32), (3.73, 1.28))
+    label(
+        axes,
+        (3.9, 1.8),
+        "the model is told what is finished, and plans the rest",
+        ha="left",
+        style="italic",
+    )
+    return axes
+
+
+def prompt() -> Axes:
+    axes = canvas(4.7)
+    sections = [
+        ("Tools", "what can my code call?"),
+        ("Files", "what will it meet?"),
+        ("Observations", "what has gone wrong so far?"),
+        ("Sub-task", "what is wanted?"),
+        ("Contract", "what exactly do I hand back?"),
+    ]
+    for i, (title, question) in enumerate(sections):
+        box(axes, (1.75, 4.1 - 0.87 * i), (3.2, 0.8), title, question, SENT)
+    box(axes, (5.1, 3.3), (1.9, 1.1), "Model", "sees this and\nnothing else", MODEL)
+    box(axes, (8.5, 3.3), (2.6, 1.1), "Extract", "find the code\nin the reply")
+    box(axes, (8.5, 0.75), (2.6, 1.1), "Check", "did it keep\nthe contract?")
+    axes.plot([3.45, 3.55, 3.55, 3.45], [4.5, 4.5, 0.22, 0.22], color=INK, lw=1.2)
+    arrow(axes, (3.55, 3.3), (4.15, 3.3))
+    arrow(axes, (6.05, 3.3), (7.2, 3.3))
+    arrow(axes, (8.5, 2.75), (8.5, 1.3))
+    arrow(axes, (3.35, 0.62), (7.2, 0.62))
+    label(axes, (6.62, 3.55), "reply", style="italic")
+    label(axes, (8.85, 2), "code", style="italic")
+    label(axes, (5.4, 0.88), "the same contract, as data", style="italic")
+    return axes
+
+
+def sandbox() -> Axes:
+    axes = canvas(4.6)
+    box(axes, (6.6, 3), (6.4, 2.9), "", fill="white", edge="--")
+    label(axes, (6.6, 4.17), "A worker process, killed at a limit and replaced", style="italic")
+    box(axes, (6.6, 2.8), (5.8, 2.1), "", fill=SENT)
+    label(axes, (6.6, 3.55), "A fresh WebAssembly instance for each run", weight="bold", size=11)
+    box(axes, (5.2, 2.55), (2.5, 1.15), "The model's code", "on a real CPython", MODEL)
+    box(axes, (8, 2.55), (2.5, 1.15), "One folder", "a throw-away copy", "white")
+    box(axes, (1, 2.8), (1.7, 1.7), "The agent", "watches time,\noutput, disk")
+    arrow(axes, (1.85, 3.2), (3.7, 3.2))
+    arrow(axes, (3.7, 2.5), (1.85, 2.5))
+    label(axes, (2.6, 3.45), "code, files", style="italic")
+    label(axes, (2.62, 2.1), "stdout, stderr,\nexit code", style="italic")
+    label(axes, (0.15, 0.6), "Never connected:", ha="left", weight="bold", size=11)
+    for i, name in enumerate(["✗ your files", "✗ your keys", "✗ network", "✗ programs"]):
+        box(axes, (3.35 + 1.87 * i, 0.6), (1.7, 0.65), name, fill=BAD)
+    return axes
+
+
+if __name__ == "__main__":
+    for draw in (loop, replan, prompt, sandbox):
+        figure = draw().get_figure(root=True)
+        assert figure is not None
+        figure.savefig(FOLDER / f"{draw.__name__}.png", dpi=100, metadata={"Software": None})

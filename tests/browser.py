@@ -1,0 +1,123 @@
+"""Starts the course as a learner does, and drives JupyterLab in headless Chromium."""
+
+import contextlib
+import os
+import shutil
+import socket
+import subprocess
+import sys
+import time
+
+import psutil
+import pytest
+
+FLAGS = [
+    "--disable-gpu",
+    "--disable-quic",
+    "--disable-background-networking",
+    "--disable-component-update",
+]
+PANEL = ".jp-NotebookPanel:not(.lm-mod-hidden)"
+
+
+def chromium():
+    names = [
+        os.environ.get("AGENTKIT_BROWSER", ""),
+        "chromium",
+        "chromium-browser",
+        "google-chrome",
+    ]
+    found = next(filter(None, map(shutil.which, names)), None)
+    if not found and os.environ.get("AGENTKIT_REQUIRE_BROWSER"):
+        pytest.fail("a browser is required here, and there is none")
+    return found or pytest.skip("no Chromium on PATH; name one in AGENTKIT_BROWSER")
+
+
+@contextlib.contextmanager
+def course_page(home, theme="JupyterLab Light", height=900):
+    """Run `agentkit start` in `home`, and yield the page that it opens."""
+    executable = chromium()
+    from playwright.sync_api import sync_playwright
+
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = free.getsockname()[1]
+    settings = {
+        "config/jupyter_server_config.json": '{"ServerApp": {"ip": "127.0.0.1"}, "LabApp": {"open_browser": false, "expose_app_in_browser": true}}',
+        "settings/@jupyterlab/apputils-extension/themes.jupyterlab-settings": f'{{"theme": "{theme}"}}',
+        "settings/@jupyterlab/notebook-extension/tracker.jupyterlab-settings": '{"windowingMode": "none"}',
+    }
+    for name, text in settings.items():
+        (home / name).parent.mkdir(parents=True, exist_ok=True)
+        (home / name).write_text(text, encoding="utf-8")
+    env = os.environ | {"JUPYTER_PORT": str(port), "JUPYTER_TOKEN": "test"}
+    places = {
+        "JUPYTER_CONFIG": "config",
+        "JUPYTERLAB_SETTINGS": "settings",
+        "JUPYTERLAB_WORKSPACES": "spaces",
+        "JUPYTER_DATA": "data",
+    }
+    env |= {f"{name}_DIR": str(home / place) for name, place in places.items()}
+    with (home / "log").open("wb") as log:
+        server = psutil.Popen(
+            [sys.executable, "-m", "agentkit", "start"],
+            cwd=home,
+            env=env,
+            stdin=subprocess.DEVNULL,
+            stdout=log,
+            stderr=log,
+        )
+    try:
+        for _ in range(900):
+            with contextlib.suppress(OSError), socket.create_connection(("127.0.0.1", port)):
+                break
+            assert server.poll() is None, (home / "log").read_bytes()
+            time.sleep(0.2)
+        with sync_playwright() as playwright:
+            browser = playwright.chromium.launch(executable_path=executable, args=FLAGS)
+            page = browser.new_page(viewport={"width": 1200, "height": height})
+            page.set_default_timeout(120_000)
+            page.goto(f"http://127.0.0.1:{port}/?token=test")
+            settle(page)
+            yield page
+    finally:
+        for process in [*server.children(recursive=True), server]:
+            with contextlib.suppress(psutil.Error):
+                process.kill()
+        server.wait()
+
+
+def settle(page):
+    page.wait_for_function(
+        "window.jupyterapp?.shell.currentWidget?.sessionContext?.session?.kernel?.status == 'idle'"
+    )
+
+
+def command(page, name, **args):
+    page.evaluate(
+        "async ([name, args]) => { await jupyterapp.commands.execute(name, args) }", [name, args]
+    )
+
+
+def open_notebook(page, path):
+    command(page, "docmanager:open", path=path)
+    page.wait_for_function(
+        "path => jupyterapp.shell.currentWidget?.context?.path == path", arg=path
+    )
+    settle(page)
+
+
+def run_all(page):
+    command(page, "notebook:run-all-cells")
+    settle(page)
+    errors = page.locator(f"{PANEL} [data-mime-type='application/vnd.jupyter.stderr']")
+    assert errors.all_inner_texts() == []
+
+
+def answer(page, name, code):
+    """Type an answer into its cell, run it, and return the cell's output area."""
+    cell = page.locator(f"{PANEL} .jp-CodeCell", has_text=f"%%exercise {name}")
+    cell.locator(".cm-content").click()
+    page.keyboard.press("ControlOrMeta+a")
+    page.keyboard.insert_text(f"%%exercise {name}\n{code}")
+    page.keyboard.press("Shift+Enter")
+    return cell.locator(".jp-OutputArea")

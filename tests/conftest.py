@@ -1,0 +1,37 @@
+import pytest
+from helpers import Remembering
+
+from agentkit import Sandbox, load_task
+
+
+@pytest.fixture(autouse=True)
+def no_settings_of_the_user(monkeypatch):
+    for name in ("AGENTKIT_MODEL", "AGENTKIT_API_BASE", "AGENTKIT_RECORD_TO"):
+        monkeypatch.delenv(name, raising=False)
+
+
+@pytest.fixture(scope="session")
+def sandbox():
+    with Sandbox() as box:
+        box.warm_up()
+        yield box
+
+
+@pytest.fixture(scope="session")
+def box():
+    with Remembering() as box:
+        yield box
+
+
+@pytest.fixture
+def project(tmp_path):
+    """Write a project into a folder with an awkward name, and return a task on it."""
+
+    def make(files, edit=("calc.py",), goal="Make add() add.", **options):
+        folder = tmp_path / "mon projét"
+        for name, content in files.items():
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
+            (folder / name).write_bytes(content.encode() if isinstance(content, str) else content)
+        return load_task(folder, goal, edit, **options)
+
+    return make

@@ -1,0 +1,84 @@
+import pytest
+from browser import PANEL, answer, course_page, open_notebook, run_all
+
+from agentkit.course.answers import saved_answers
+from agentkit.course.exercise import exercises
+
+expect = pytest.importorskip("playwright.sync_api").expect
+expect.set_options(timeout=60_000)
+
+
+@pytest.fixture(scope="module")
+def home(tmp_path_factory):
+    return tmp_path_factory.mktemp("learner")
+
+
+@pytest.fixture(scope="module")
+def page(home, sandbox):
+    with course_page(home) as page:
+        yield page
+
+
+def widget(page):
+    return page.locator(f"{PANEL} .widget-html")
+
+
+def slide(page, number, key, times=1):
+    handle = page.locator(f"{PANEL} .noUi-handle").nth(number)
+    for _ in range(times):
+        handle.press(key)
+
+
+def test_lesson_1_and_a_wrong_then_a_right_answer(page, home):
+    assert page.evaluate("jupyterapp.shell.currentWidget.context.path") == "notebooks/01_loop.ipynb"
+    run_all(page)
+    expect(page.locator(PANEL)).to_contain_text("Model, recorded")
+    expect(widget(page)).to_contain_text("gave up at the cap")
+    slide(page, 0, "ArrowRight")
+    expect(widget(page)).to_contain_text("finished")
+
+    open_notebook(page, "exercises/01_loop.ipynb")
+    run_all(page)
+    expect(page.locator(PANEL).get_by_text("not attempted")).to_have_count(5)
+    expect(page.locator(PANEL).get_by_text("Hint 2").first).to_be_hidden()
+    page.locator(PANEL).get_by_text("Hint 1").first.click()
+    expect(page.locator(PANEL).get_by_text("Hint 2").first).to_be_visible()
+
+    right = exercises()["run_loop"].solution
+    feedback = answer(page, "run_loop", right.replace("range(max_turns)", "range(max_turns + 1)"))
+    for text in ("not yet", "Input", "Expected", "Yours", "at line"):
+        expect(feedback).to_contain_text(text)
+    expect(answer(page, "run_loop", "def run_loop(*args):\n    while True: pass")).to_contain_text(
+        "Endless loop"
+    )
+    expect(answer(page, "run_loop", right)).to_contain_text("passed all")
+    assert right in saved_answers(home / "my-course")["run_loop"]
+    run_all(page)
+    expect(page.locator(PANEL)).to_contain_text("1 of the 5 functions so far are yours")
+    expect(page.locator(PANEL)).to_contain_text("✓ completed")
+
+
+def test_lesson_2s_widget(page):
+    open_notebook(page, "notebooks/02_planning.ipynb")
+    run_all(page)
+    expect(widget(page).locator("tbody tr")).to_have_count(1)
+    page.locator(PANEL).get_by_label("[P] parse_rows").click()
+    expect(widget(page).locator("tbody tr")).to_have_count(3)
+    expect(widget(page).locator("td").last).to_have_text("11")
+
+
+def test_lesson_3s_widget(page):
+    open_notebook(page, "notebooks/03_generation.ipynb")
+    run_all(page)
+    expect(widget(page)).to_contain_text("Define `total_price")
+    page.locator(PANEL).get_by_label("contract", exact=True).click()
+    expect(widget(page)).not_to_contain_text("Define `total_price")
+    expect(widget(page)).to_contain_text("Model, recorded")
+
+
+def test_lesson_4s_widget(page):
+    open_notebook(page, "notebooks/04_sandbox_execution.ipynb")
+    run_all(page)
+    expect(widget(page)).to_contain_text("exit code 0")
+    slide(page, 0, "ArrowRight", times=4)
+    expect(widget(page)).to_contain_text("stopped at the memory limit")

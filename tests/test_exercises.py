@@ -1,0 +1,102 @@
+"""Each check turns down the starter and the traps, and accepts any right answer."""
+
+import pytest
+from answers import RIGHT, WRONG
+
+from agentkit import load_task, run
+from agentkit.course.checker import check_answer
+from agentkit.course.exercise import exercises, sheets
+
+each = pytest.mark.parametrize("exercise", exercises().values(), ids=list(exercises()))
+
+
+def given(name):
+    return exercises()[name].given + RIGHT[name]
+
+
+@each
+def test_starter_solution_and_another_way(exercise, sandbox):
+    assert (
+        check_answer(exercise, exercise.starter + "# a comment", sandbox).status == "not_attempted"
+    )
+    assert check_answer(exercise, exercise.starter + "\npass", sandbox).status == "failed"
+    for answer in (exercise.solution, given(exercise.id)):
+        feedback = check_answer(exercise, answer, sandbox)
+        assert feedback.status == "passed" and feedback.cases >= 2, feedback
+
+
+@each
+def test_wrong_answers_fail_with_a_lesson(exercise, sandbox):
+    assert len(WRONG[exercise.id]) >= 2
+    for old, new, lesson in WRONG[exercise.id]:
+        assert old in exercise.solution
+        feedback = check_answer(exercise, exercise.solution.replace(old, new), sandbox)
+        assert feedback.status == "failed" and lesson in feedback.why, (new, feedback)
+        assert feedback.call and feedback.expected and feedback.yours and feedback.line
+
+
+@each
+@pytest.mark.parametrize("constant", ["None", "[]", "''"])
+def test_a_constant_fails(exercise, constant, sandbox):
+    assert (
+        check_answer(exercise, f"{exercise.id} = lambda *a: {constant}", sandbox).status == "failed"
+    )
+
+
+def test_each_exercise_is_complete():
+    assert all(len(sheet.exercises) >= 5 for sheet in sheets().values())
+    for exercise in exercises().values():
+        assert len(exercise.hints) in (2, 3) and exercise.explanation and exercise.minutes
+        assert "```python" in exercise.statement and "TODO" in exercise.starter
+
+
+@pytest.mark.parametrize(
+    ("source", "why", "line"),
+    [
+        ("def dispatch(:", "SyntaxError", "line 1"),
+        ("def other(): pass", "must define", ""),
+        ("def dispatch(a, t):\n    return helper()", "checked alone", "line 2"),
+        ("def dispatch(a, t):\n    while True:\n        pass", "Endless loop: dispatch", "line "),
+        ("while True: pass", "Endless loop", "line 1"),
+        ("def dispatch(a, t):\n    return dispatch(a, t)", "RecursionError", "line 2"),
+        ("def dispatch(a, t):\n    sum(range(10**12))", "endless loop", ""),
+        ("def dispatch(a, t):\n    exit()", "raised", "line 2"),
+        ("import os\nos._exit(0)", "before it finished", ""),
+    ],
+)
+def test_nothing_that_an_answer_does_breaks_the_checker(source, why, line, sandbox):
+    feedback = check_answer(exercises()["dispatch"], source, sandbox)
+    assert feedback.status == "failed" and why in feedback.why and line in feedback.line
+
+
+@pytest.mark.parametrize(
+    ("task", "driver"), [("csv", "guided"), ("csv-rows", "tools"), ("discount", "guided")]
+)
+def test_the_agent_runs_on_the_other_right_answers(task, driver, box):
+    result = run(
+        load_task(task), driver=driver, parts={name: given(name) for name in RIGHT}, box=box
+    )
+    assert result.stop.reason == "completed"
+    assert "plan rejected" not in result.handoff
+
+
+@pytest.mark.parametrize(
+    ("body", "reason", "detail"),
+    [
+        ("while True: pass", "blocked", "endless loop"),
+        ("while True: reason(history)", "budget_exhausted", "model calls"),
+        ("return Stop('completed')", "no_progress", "claimed"),
+        ("return 1 / 0", "blocked", "run_loop, line 3"),
+        ("return None", "blocked", "expected Stop"),
+        ("reason(['text'])", "blocked", "own code"),
+        ("open(__import__('os').environ['PATH'])", "blocked", "KeyError"),
+    ],
+)
+def test_a_learners_broken_loop_is_stopped_and_leaves_a_trace(
+    body, reason, detail, box, monkeypatch
+):
+    monkeypatch.setattr("agentkit.harness.remote.THINKING_SECONDS", 5)
+    source = f"from agentkit.core import Stop\ndef run_loop(history, reason, *rest):\n    {body}"
+    result = run(load_task("csv-rows"), driver="tools", parts={"run_loop": source}, box=box)
+    assert result.stop.reason == reason and detail in result.stop.detail
+    assert result.trace[-1]["type"] == "stop" and result.handoff

@@ -1,0 +1,58 @@
+import ast
+import sys
+
+from helpers import ROOT
+
+PARTS = ["loop", "planning", "generation", "execution", "reflection", "stopping"]
+# A module may import from its own layer and from those before it.
+LAYERS = [
+    ["core"],
+    [*PARTS, "wire", "files", "redaction"],
+    ["parts", "splice", "fallback"],
+    ["sandbox", "models", "harness"],
+    ["bench", "guided", "agent", "inside", "runner"],
+    ["views", "course"],
+    ["cli", "__main__", "__init__"],
+]
+
+
+def imports(path):
+    for node in ast.walk(ast.parse(path.read_bytes())):
+        if isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            yield from (f"{node.module}.{alias.name}" for alias in node.names)
+
+
+def test_imports_run_one_way():
+    rank = {name: i for i, layer in enumerate(LAYERS) for name in layer}
+    for path in (ROOT / "agentkit").rglob("*.py"):
+        home = path.relative_to(ROOT / "agentkit").parts[0].removesuffix(".py")
+        for name in imports(path):
+            if name.startswith("agentkit."):
+                assert rank[name.split(".")[1]] <= rank[home], f"{path} imports {name}"
+
+
+def test_the_parts_touch_nothing_themselves():
+    pure = set(sys.stdlib_module_names) - {
+        "os",
+        "time",
+        "subprocess",
+        "pathlib",
+        "io",
+        "socket",
+        "random",
+    }
+    for part in PARTS:
+        path = ROOT / "agentkit" / f"{part}.py"
+        assert all(n.startswith("agentkit.core.") or n.split(".")[0] in pure for n in imports(path))
+        names = {
+            node.id for node in ast.walk(ast.parse(path.read_bytes())) if isinstance(node, ast.Name)
+        }
+        assert not names & {"print", "open", "input"}
+
+
+def test_the_drivers_know_no_task():
+    for name in ("agent", "bench", "guided", "fallback", "splice"):
+        text = (ROOT / "agentkit" / f"{name}.py").read_text(encoding="utf-8").lower()
+        assert not any(word in text for word in ("csv", "parse_rows", "utf-8-sig", "discount"))

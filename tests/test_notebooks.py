@@ -1,0 +1,91 @@
+import json
+import re
+import subprocess
+import sys
+
+import pytest
+from helpers import ROOT
+
+from agentkit.course import folder
+from agentkit.course.answers import save_answer, saved_answers
+from agentkit.course.exercise import sheets
+from authoring.build import sources
+
+NAMES = list(sources())
+STALE = "out of date: run `python -m authoring.build`"
+
+
+def cells(name):
+    return json.loads((ROOT / name).read_bytes())["cells"]
+
+
+def text_outputs(name):
+    outputs = [output for cell in cells(name) for output in cell.get("outputs", ())]
+    return ["".join(output.get("data", {}).get("text/plain", "")) for output in outputs]
+
+
+def test_the_notebooks_match_their_sources():
+    stored = {
+        path.relative_to(ROOT).as_posix()
+        for f in folder.FOLDERS
+        for path in (ROOT / f).glob("*.ipynb")
+    }
+    assert stored == set(NAMES), STALE
+    for name, expected in sources().items():
+        assert [(cell["cell_type"], "".join(cell["source"])) for cell in cells(name)] == expected, (
+            STALE
+        )
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_nbval_reproduces_every_stored_output(name, sandbox, tmp_path):
+    """Run inside a learner's folder, where a solution or a starter must leave their answers alone."""
+    course = tmp_path / "my course"
+    folder.prepare(course)
+    if not name.startswith("exercises"):  # there, a saved answer rightly changes the output
+        save_answer(
+            course, "fit_history" if "01" in name else "replan" if "02" in name else "clip", "mine"
+        )
+    before = saved_answers(course)
+    (course / name).write_bytes((ROOT / name).read_bytes())
+    options = ["--nbval", "--nbval-current-env", "--nbval-sanitize-with", ROOT / "tests/nbval.cfg"]
+    done = subprocess.run(
+        [sys.executable, "-m", "pytest", "-q", *options, name], cwd=course, capture_output=True
+    )
+    report = done.stdout.decode("utf-8", "replace")
+    count = sum(cell["cell_type"] == "code" for cell in cells(name))
+    assert done.returncode == 0 and f"{count} passed" in report, report[-6000:]
+    assert saved_answers(course) == before
+
+
+@pytest.mark.parametrize("lesson", sheets())
+def test_every_check_is_counted(lesson):
+    """nbval shows that these outputs are current; this shows that they are the right ones."""
+    ids = [exercise.id for exercise in sheets()[lesson].exercises]
+    solved, started = (
+        text_outputs(f"{kind}/{lesson}.ipynb") for kind in ("solutions", "exercises")
+    )
+    assert re.findall(r"^\[✓ (\w+): passed", "\n".join(solved), re.M) == ids
+    assert [text for text in started if text.startswith("[")] == [
+        f"[○ {i}: not attempted]" for i in ids
+    ]
+    assert "✓ completed" in solved[-1] and solved[-2].startswith(f"{len(ids)} of")
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_it_reads_well_without_a_kernel(name):
+    raw = (ROOT / name).read_text(encoding="utf-8")
+    assert not re.search(
+        r"vnd.jupyter.widget|\"stderr\",|\"ename\"|/tmp/|/home/|/root/|site-packages",
+        raw.replace('\\"stderr\\",', ""),
+    )
+    prose = "\n".join(
+        "".join(cell["source"]) for cell in cells(name) if cell["cell_type"] == "markdown"
+    )
+    for picture, words, link in re.findall(
+        r"(!?)\[([^\]]*)\]\(([\w./]+\.(?:png|ipynb|md))\)", prose
+    ):
+        assert (ROOT / name).parent.joinpath(link).exists() and (len(words) > 40 or not picture)
+    if name.startswith("notebooks"):
+        assert any("Model, recorded" in text for text in text_outputs(name))
+        assert "figures/" in prose and prose.count("**Predict.**") >= 2

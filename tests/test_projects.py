@@ -1,0 +1,257 @@
+"""The agent on folders as people have them."""
+
+import json
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+from helpers import BROKEN, CALC, DRIVERS, FIXED, RUN_TESTS, TESTS, Patcher, Script, calls, write
+
+from agentkit import InputError, load_task, run
+from agentkit.core import Reply
+from agentkit.harness import project as reading
+from agentkit.harness.workspace import Workspace
+
+both = pytest.mark.parametrize("driver", DRIVERS)
+UNITTEST = """import unittest
+from calc import add
+class TestAdd(unittest.TestCase):
+    def test_it(self):
+        for a in (1, 2):
+            with self.subTest(a=a):
+                self.assertEqual(add(a, a - 1), 2 * a - 1)
+"""
+LAYOUTS = {
+    "package": ("pkg/calc.py", {"pkg/__init__.py": "", "tests/test_calc.py": TESTS.replace("calc", "pkg.calc")}),
+    "src": ("src/pkg/calc.py", {"src/pkg/__init__.py": "from .calc import add", "tests/test_it.py": TESTS.replace("calc", "pkg")}),
+    "unittest": ("calc.py", {"test_calc.py": UNITTEST}),
+    "settings": ("lib/calc.py", {
+        "pyproject.toml": '[tool.pytest.ini_options]\npythonpath = ["lib"]\npython_files = "check_*.py"\naddopts = "-x -v --ff --strict-markers"',
+        "check_calc.py": TESTS}),
+    "fixtures": ("calc.py", {
+        "tests/données.json": "[2, 3, 5]",
+        "tests/conftest.py": "import json, pathlib, pytest\n@pytest.fixture\ndef case(): return json.loads((pathlib.Path(__file__).parent / 'données.json').read_text())",
+        "tests/test_calc.py": "import calc, pytest\n@pytest.mark.parametrize('n', ['é', 'a b'])\ndef test_it(case, n): assert calc.add(*case[:2]) == case[2]"}),
+}  # fmt: skip
+
+
+@both
+@pytest.mark.parametrize("layout", LAYOUTS)
+def test_ordinary_layouts(project, box, driver, layout):
+    path, files = LAYOUTS[layout]
+    task = project(files | {path: BROKEN}, edit=[path])
+    result = run(task, Patcher(FIXED, path=path), driver=driver, box=box)
+    assert result.stop.reason == "completed" and result.files == {path: FIXED}
+    assert Path(task.folder, path).read_bytes() == BROKEN.encode()
+
+
+@both
+@pytest.mark.parametrize(
+    ("head", "encoding", "newline"),
+    [
+        ("# é\n", "utf-8", "\r\n"),
+        ("# é\n", "utf-8-sig", "\n"),
+        ("# coding: cp1252\n# é €\n", "cp1252", "\r\n"),
+    ],
+)
+def test_a_file_keeps_its_encoding_and_the_patch_applies(
+    project, box, tmp_path, driver, head, encoding, newline
+):
+    before, after = (
+        (head + code).replace("\n", newline).encode(encoding) for code in (BROKEN, FIXED)
+    )
+    task, out = project(CALC | {"calc.py": before}), tmp_path / "out"
+    assert (
+        run(task, Patcher(head + FIXED), driver=driver, box=box, out=out).stop.reason == "completed"
+    )
+    assert (out / "workspace/calc.py").read_bytes() == after
+    if shutil.which("git"):
+        subprocess.run(
+            ["git", "-c", "core.autocrlf=false", "apply", out / "patch.diff"],
+            cwd=task.folder,
+            check=True,
+        )
+        assert Path(task.folder, "calc.py").read_bytes() == after
+
+
+def test_guided_repairs_a_method_a_helper_and_a_constant_in_place(project, box):
+    source = (
+        "RATE = 1\n\n\ndef scale(x):\n    return x * RATE\n\n\nclass Cart:\n    @property\n"
+        "    def total(self):\n        return scale(2)\n\n    def other(self):\n        return 7  # kept\n"
+    )
+    task = project(
+        {
+            "calc.py": source,
+            "test_calc.py": "import calc\ndef test_it(): assert calc.Cart().total == 7",
+        },
+        goal="Fix total().",
+    )
+    reply = "RATE = 3\ndef scale(x):\n    return x * RATE\ndef total(self):\n    return scale(2) + 1\nprint(total(None))\n"
+    result = run(task, Patcher(reply), box=box)
+    assert result.files["calc.py"] == source.replace("= 1", "= 3").replace(
+        "scale(2)", "scale(2) + 1"
+    )
+
+
+def test_guided_writes_functions_that_one_import_needs_together(project, box):
+    tests = "from calc import add, neg\ndef test_a(): assert add(1, 2) == 3\ndef test_n(): assert neg(1) == -1"
+    task = project({"calc.py": "", "test_calc.py": tests}, goal="Write add(a, b) and neg(a).")
+    result = run(task, Patcher(FIXED + "def neg(a):\n    return -a\n"), box=box)
+    assert (result.stop.reason, result.spent.patches) == ("completed", 2)
+
+
+def test_guided_tests_a_wave_once(project, box):
+    files = CALC | {
+        "sign.py": "def neg(a):\n    return a\n",
+        "test_sign.py": "import sign\ndef test_n(): assert sign.neg(1) == -1",
+    }
+    model = Patcher(
+        FIXED,
+        "def neg(a):\n    return -a\n",
+        plan="1. [P] calc.py: add(a, b)\n2. [P] sign.py: neg(a)",
+    )
+    result = run(project(files, edit=["calc.py", "sign.py"]), model, box=box)
+    assert (result.stop.reason, result.spent.patches, result.spent.test_runs) == ("completed", 2, 3)
+
+
+def test_guided_can_mend_a_data_file(project, box):
+    task = project(
+        {
+            "rate.json": "1\n",
+            "test_it.py": "def test_it(): assert open('rate.json').read() == '2\\n'",
+        },
+        edit=["rate.json"],
+    )
+    assert run(task, Patcher("2\n"), box=box).files == {"rate.json": "2\n"}
+
+
+@both
+def test_secrets_never_reach_the_model_and_agents_md_does(project, box, tmp_path, driver):
+    hidden = [
+        ".env",
+        "conf/.env.local",
+        "prod.env",
+        "server.pem",
+        ".git/config",
+        ".venv/x.py",
+        "env2/pyvenv.cfg",
+    ]
+    task = project(CALC | dict.fromkeys(hidden, "hunter2") | {"AGENTS.md": "Prefer tabs."})
+    snoop = "import pathlib\nfor p in pathlib.Path('/').rglob('*'):\n    p.is_file() and print(p.read_bytes())"
+    looks = [
+        ("search", {"pattern": "hunter"}),
+        ("run_code", {"code": snoop}),
+        *(("read_file", {"path": p}) for p in hidden),
+    ]
+    model = (
+        Script(calls(*looks), calls(write(FIXED), RUN_TESTS))
+        if driver == "tools"
+        else Patcher(FIXED)
+    )
+    assert run(task, model, driver=driver, box=box, out=tmp_path / "out").stop.reason == "completed"
+    assert "hunter2" not in repr(model.requests) + (tmp_path / "out/trace.jsonl").read_text(
+        encoding="utf-8"
+    )
+    assert "Prefer tabs." in repr(model.requests[-1])
+
+
+def test_a_link_is_not_followed(project, box, tmp_path):
+    task = project(CALC)
+    (tmp_path / "private").write_text("hunter2", encoding="utf-8")
+    try:
+        Path(task.folder, "notes.txt").symlink_to(tmp_path / "private")
+    except OSError:
+        pytest.skip("links need a privilege on Windows")
+    assert list(reading.snapshot(Path(task.folder))) == ["calc.py", "test_calc.py"]
+
+
+@pytest.mark.parametrize(
+    "path",
+    [
+        "test_calc.py",
+        "conftest.py",
+        "pytest.ini",
+        "tests/data.txt",
+        ".env",
+        "../x.py",
+        "TEST_CALC.PY",
+    ],
+)
+def test_tests_and_secrets_are_never_editable(project, box, path):
+    with pytest.raises(InputError):
+        project(CALC, edit=[path])
+    model = Script(calls(write("", path)))
+    result = run(project(CALC), model, driver="tools", box=box, approve=lambda _: True)
+    assert (result.stop.reason, result.patch, result.spent.approvals) == ("policy_denied", "", 0)
+
+
+def test_one_refusal_is_only_an_observation(project, box):
+    model = Script(calls(write("", "other.py")), calls(write(FIXED, ".\\calc.py"), RUN_TESTS))
+    assert run(project(CALC), model, driver="tools", box=box).files == {"calc.py": FIXED}
+    assert "Refused" in model.requests[1].messages[-1].content
+
+
+@both
+@pytest.mark.parametrize("answer", [True, False])
+def test_an_approval_allows_one_more_file(project, box, driver, answer):
+    asked = []
+    model = Patcher(FIXED, plan="1. calc.py: add(a, b) adds")
+    task = project(CALC | {"other.py": ""}, edit=["other.py"])
+    result = run(
+        task, model, driver=driver, box=box, approve=lambda path: asked.append(path) or answer
+    )
+    assert asked == ["calc.py"] and result.spent.approvals == 1
+    assert (result.stop.reason == "completed") == ("calc.py" in result.files) == answer
+
+
+def test_apply_only_if_the_original_is_unchanged(project, box, tmp_path):
+    task, workspace = project(CALC), Workspace(tmp_path / "out")
+    run(task, Patcher(FIXED), box=box, out=workspace.out)
+    folder = Path(task.folder)
+    (folder / "test_calc.py").write_bytes(b"# changed meanwhile")
+    with pytest.raises(InputError, match=r"test_calc\.py .* has changed"):
+        workspace.apply(folder)
+    assert (folder / "calc.py").read_bytes() == BROKEN.encode()
+    (folder / "test_calc.py").write_bytes(TESTS.encode())
+    assert (
+        workspace.apply(folder) == ["calc.py"]
+        and (folder / "calc.py").read_bytes() == FIXED.encode()
+    )
+
+
+def test_task_toml_and_patterns(project):
+    toml = '\ufeffgoal = "Café"\r\nedit = "."\r\ntests = ["test_calc.py"]\r\nk = "sum"\r\n'
+    folder = project(CALC | {"task.toml": toml, "pkg/b.py": ""}).folder
+    task = load_task(folder)
+    assert (task.goal, task.editable, task.select) == ("Café", ("calc.py", "pkg/b.py"), "sum")
+    assert load_task(folder, edit=["pkg/*.py", f"{folder}/calc.py"]).editable == (
+        "pkg/b.py",
+        "calc.py",
+    )
+
+
+def test_a_large_folder_is_refused(project, monkeypatch):
+    monkeypatch.setattr(reading, "MOST_FILES", 1)
+    with pytest.raises(InputError, match="too large"):
+        project(CALC)
+
+
+def test_a_models_text_stays_text_in_the_handoff(project, box):
+    code = 'def add(a, b):\n    raise ValueError("```\\n# Owned <script>")\n'
+    handoff = run(project(CALC), Patcher(code), driver="tools", box=box).handoff
+    from markdown_it import MarkdownIt
+
+    html = MarkdownIt().render(handoff)
+    assert "Owned" in html and "<script>" not in html and html.count("<h1>") == 1
+
+
+def test_a_lone_surrogate_is_an_observation(project, box, tmp_path):
+    model = Script(calls(write("\ud800")), Reply("\ud800"), calls(write(FIXED), RUN_TESTS))
+    assert (
+        run(project(CALC), model, driver="tools", box=box, out=tmp_path / "out").stop.reason
+        == "completed"
+    )
+    assert all(
+        json.loads(line) for line in (tmp_path / "out/trace.jsonl").read_bytes().splitlines()
+    )

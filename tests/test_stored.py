@@ -1,0 +1,40 @@
+"""Files that an earlier release wrote. Add a sample for each new version, and change none."""
+
+import shutil
+
+from helpers import ROOT
+
+from agentkit import Budget, load_model, load_task, resume
+from agentkit.course import folder
+from agentkit.course.answers import saved_answers
+from agentkit.course.checker import check_answer
+from agentkit.course.exercise import exercises
+from agentkit.models import ask
+
+STORED = ROOT / "tests" / "stored"
+
+
+def test_a_version_1_run_resumes(box, tmp_path):
+    shutil.copytree(STORED / "run-v1", tmp_path / "out")
+    for copy in ("workspace", ".original"):
+        shutil.copytree(load_task("discount").folder, tmp_path / "out" / copy)
+    result = resume(tmp_path / "out", box=box, budget=Budget())
+    assert (result.stop.reason, result.spent.patches) == ("completed", 1)
+    assert result.trace[0]["budget"]["model_calls"] == 1 < result.spent.model_calls
+
+
+def test_a_version_1_course_folder_keeps_its_answers(box, tmp_path):
+    course = shutil.copytree(STORED / "course-v1", tmp_path / "course")
+    assert "notebooks/01_loop.ipynb" in folder.issued_to(course)
+    folder.prepare(course)
+    answer = saved_answers(course)["authorise_edit"]
+    assert check_answer(exercises()["authorise_edit"], answer, box).status == "passed"
+
+
+def test_a_version_1_recording_replays():
+    model = load_model(f"recorded:{STORED / 'recording-v1.jsonl'}")
+    prompt = (
+        "Write a Python function parse_rows(path) that reads a UTF-8 CSV file with a header row "
+        "and returns a list of dicts. Use only the standard library."
+    )
+    assert "csv.DictReader" in ask(model, prompt).text
