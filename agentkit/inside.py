@@ -39,6 +39,20 @@ def load_answer(name: str, source: str) -> dict[str, Any]:
     return vars(module)
 
 
+def as_part(name: str, source: str, ours: Callable[..., Any]) -> Callable[..., Any]:
+    """The checks take a list for a tuple, so the agent must too: convert to the declared type."""
+    theirs = load_answer(name, source)[name]
+
+    def part(*args: object) -> Any:
+        result = theirs(*args)
+        try:
+            return decode(hints(ours)["return"], encode(result))
+        except TypeError as error:
+            raise TypeError(f"your {name} returned the wrong kind of thing: {error}") from None
+
+    return part
+
+
 def crashed(error: BaseException) -> Stop:
     """The stop for an agent whose own code raised, pointing at the learner's line if any."""
     frames = traceback.extract_tb(error.__traceback__)
@@ -55,9 +69,8 @@ def main(send: Callable[[str], str]) -> None:
     task, budget, answers, driver = json.loads(send(json.dumps(["job", None])))
     harness = cast(Harness, Pipe(send))
     try:
-        parts = Parts(**{name: load_answer(name, code)[name] for name, code in answers.items()})
-        stop = run_agent(decode(Task, task), decode(Budget, budget), harness, parts, driver)
-        stop = decode(Stop, encode(stop))
+        own = {name: as_part(name, code, getattr(Parts(), name)) for name, code in answers.items()}
+        stop = run_agent(decode(Task, task), decode(Budget, budget), harness, Parts(**own), driver)
     except BaseException as error:
         stop = getattr(error, "stop", None) or crashed(error)
     send(json.dumps(["stop", encode(stop)]))

@@ -28,8 +28,8 @@ def decode(kind: Any, data: Any) -> Any:
         return None if data is None else decode(args[0], data)
     if dataclasses.is_dataclass(kind) and isinstance(kind, type) and isinstance(data, dict):
         return kind(**{k: decode(t, data[k]) for k, t in hints(kind).items() if k in data})
-    if origin is tuple and isinstance(data, list):
-        return tuple(decode(args[0], item) for item in data)
+    if origin in (tuple, list) and isinstance(data, list):
+        return origin(decode(args[0], item) for item in data)
     if origin is dict and isinstance(data, dict):
         return {key: decode(args[1], item) for key, item in data.items()}
     if kind is bytes and isinstance(data, str):

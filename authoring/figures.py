@@ -82,24 +82,19 @@ def replan() -> Axes:
     label(axes, (0.1, 3.6), "The first plan", ha="left", weight="bold", size=11)
     label(axes, (0.1, 1.65), "After replanning", ha="left", weight="bold", size=11)
     rows = {
-        2.8: [("Step 1", "✓ passed", GOOD), ("Step 2", "✗ failed, given up", BAD),
-              ("Step 3", "not started", OURS)],
-        0.8: [("Step 1", "✓ kept, not redone", GOOD), ("New step 2", "another way", SENT),
-              ("New step 3", "to do", SENT), ("New step 4", "to do", SENT)],
+        2.8: [("Step 1", "✓ passed", GOOD), ("Step 2", "✓ passed", GOOD),
+              ("Step 3", "✗ failed, given up", BAD)],
+        0.8: [("Step 1", "✓ kept, not redone", GOOD), ("Step 2", "✓ kept, not redone", GOOD),
+              ("New step 3", "another way", SENT), ("New step 4", "to do", SENT)],
     }  # fmt: skip
     for y, steps in rows.items():
         for i, (title, text, fill) in enumerate(steps):
             box(axes, (1.2 + 2.53 * i, y), size, title, text, fill)
             if i:
                 arrow(axes, (2.53 * i - 0.28, y), (2.53 * i + 0.15, y))
-    arrow(axes, (3.73, 2.32), (3.73, 1.28))
-    label(
-        axes,
-        (3.9, 1.8),
-        "the model is told what is finished, and plans the rest",
-        ha="left",
-        style="italic",
-    )
+    arrow(axes, (6.26, 2.32), (6.26, 1.28))
+    told = "the model is told what is finished,\nand plans the rest"
+    label(axes, (6.45, 1.8), told, ha="left", style="italic")
     return axes
 
 

@@ -56,7 +56,7 @@ def fit_history(history, window):
 """,
     "planning_prompt": """
 def planning_prompt(goal, files, finished):
-    return f"Number the jobs ([P]: independent) for {files}, bar {[s.text for s in finished]}: {goal}"
+    return f"Number the functions ([P]: independent) for {files}, bar {[s.text for s in finished]}: {goal}"
 """,
     "parse_plan": """
 def parse_plan(text):
@@ -70,11 +70,8 @@ def parse_plan(text):
 def validate_plan(steps, files, tested):
     if len(steps) == 0:
         return ["empty"]
-    return [
-        f"#{s.number} is bad: {set(s.files) - set(files)}"
-        for s in steps
-        if not (s.files and set(s.files) <= set(files) and s.function in tested)
-    ]
+    faults = lambda s: [*(set(s.files or ["(none)"]) - set(files)), *({s.function} - set(tested))]
+    return [f"#{s.number} is bad: {fault}" for s in steps for fault in faults(s)]
 """,
     "group_waves": """
 def group_waves(steps):
@@ -133,11 +130,11 @@ def check_contract(code, contract):
         def visit_alias(self, node):
             found.append(node.name)
         def visit_ImportFrom(self, node):
-            found.append(node.module or "os")
+            found.append("os" if node.level else node.module)
         def visit_FunctionDef(self, node):
             nonlocal ok
             names = [a.arg for a in node.args.args]
-            ok |= node.name == contract.name and names == list(contract.parameters or names)
+            ok |= node.name == contract.name and (contract.parameters is None or names == list(contract.parameters))
             self.generic_visit(node)
     try:
         Look().visit(ast.parse(code))
@@ -198,6 +195,7 @@ WRONG = {
     "dispatch": [
         ("return f\"Error: there is no tool", "raise KeyError(action.tool)  # ", "guess names"),
         ("except Exception", "except TypeError", "own complaint"),
+        ("    except Exception as", '    except KeyError:\n        return "Error: no such tool"\n    except Exception as', "KeyError is its own"),
         ("if action.error:", "if False:", "own error"),
     ],
     "run_loop": [
@@ -219,6 +217,7 @@ WRONG = {
         ("NUMBERED.match(line)", 're.match(r"\\d+\\. ", line)', "1) "),
         ("NUMBERED.match(line)", 're.match(r"\\d+[.)] ", line)', "**1.** "),
         ("NUMBERED.match(line)", 're.match(r"\\**\\d+[.)]\\** ", line)', "   1. "),
+        ("NUMBERED.match(line)", "NUMBERED.search(line)", "not steps"),
         ("len(steps) + 1", 'int(re.search(r"\\d+", line)[0])', "Count the steps"),
     ],
     "validate_plan": [
@@ -235,12 +234,13 @@ WRONG = {
         ("replace(step, number=last + i)", "step", "must not pass for"),
         ("replans_left <= 0", "False", "No replans"),
         ("] or None", "]", "look like success"),
+        ("step.files[:1]", "step.files", "files that it reads"),
         (" not in done", " not in []", "Leave out"),
     ],
     "write_contract": [
         ("tuple(parameter.arg for parameter in function.args.args)", 'tuple(found[0][len(step.function) + 1 : -1].split(", "))', "without types"),
         ("\\b{step.function}", "\\w+", "own function"),
-        ("except SyntaxError", "except KeyError", "no signature"),
+        ("except (SyntaxError, ValueError)", "except KeyError", "no signature"),
     ],
     "build_prompt": [
         ("*context.observations,", "*context.observations[-1:],", "every observation"),
@@ -260,6 +260,7 @@ WRONG = {
     ],
     "check_contract": [
         ("ast.walk(tree)", "tree.body", "method"),
+        (" and node.module and not node.level", "", "relative import"),
         ("node.names]", "node.names[:1]]", "several modules"),
         ('m.split(".")[0]', "m", "os.path"),
     ],

@@ -12,8 +12,7 @@ from pathlib import Path
 from agentkit.course.answers import DEFAULT_FOLDER, enclosing_course, find_course, saved_answers
 from agentkit.course.checker import check_answer
 from agentkit.course.exercise import exercises, find_exercise, sheets
-from agentkit.course.folder import prepare, reset_exercise
-from agentkit.files import write_whole
+from agentkit.course.folder import prepare, reset_exercise, write_json
 from agentkit.sandbox import best_box
 from agentkit.views.terminal import plain
 
@@ -36,10 +35,6 @@ def launch(course: Path) -> int:
         f"--LabApp.default_url=/lab/tree/{page}.ipynb",
         "--ServerApp.use_redirect_file=False",
     ]
-    command += [
-        "--LabApp.news_url=",
-        "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate",
-    ]
     if hasattr(os, "geteuid") and os.geteuid() == 0:
         command.append("--allow-root")
     print("Starting JupyterLab. To end it, press Ctrl-C here twice.", flush=True)
@@ -47,9 +42,13 @@ def launch(course: Path) -> int:
         # First on Jupyter's path, so that no other "python3" kernel is chosen in place of ours.
         argv = [sys.executable, "-m", "ipykernel_launcher", "-f", "{connection_file}"]
         kernel = {"argv": argv, "display_name": "Python 3 (agentkit)", "language": "python"}
-        write_whole(Path(data, "kernels", "python3", "kernel.json"), json.dumps(kernel).encode())
-        path = os.pathsep.join(filter(None, [data, os.environ.get("JUPYTER_PATH")]))
-        lab = subprocess.Popen(command, env=os.environ | {"JUPYTER_PATH": path})
+        write_json(Path(data, "kernels", "python3", "kernel.json"), kernel)
+        no_pop_up = {"@jupyterlab/apputils-extension:notification": {"fetchNews": "false"}}
+        write_json(Path(data, "labconfig", "default_setting_overrides.json"), no_pop_up)
+        env = dict(os.environ)
+        for name in ("JUPYTER_PATH", "JUPYTER_CONFIG_PATH"):
+            env[name] = os.pathsep.join(filter(None, [data, env.get(name)]))
+        lab = subprocess.Popen(command, env=env)
         while True:
             try:
                 return int(lab.wait() != 0)

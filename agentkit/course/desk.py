@@ -16,7 +16,7 @@ from agentkit.runner import run
 from agentkit.sandbox import Box, best_box
 from agentkit.views import exercise_views
 from agentkit.views.blocks import View, note, show
-from agentkit.views.lesson_views import view_of
+from agentkit.views.lesson_views import last_request, view_of
 
 __all__ = ["begin", "run_my_agent", "solution"]
 
@@ -101,4 +101,4 @@ def run_my_agent(
     show(exercise_views.roster({n: (exercises()[n].part, s, n in mine) for n, s in status.items()}))
     sheet = sheets()[lesson]
     result = run(load_task(task or sheet.task), model, driver=driver or sheet.driver, parts=mine)
-    show(view_of(result))
+    show(view_of(result), last_request(result))

@@ -82,7 +82,10 @@ def headline(record: Record) -> tuple[str, str]:
 
 
 def describe_tests(record: Record) -> str:
-    tests, roles = record["tests"], {"baseline": "before any edit", "again": "and once more"}
+    tests, roles = (
+        record["tests"],
+        {"baseline": "before any edit", "again": "again, to see that it repeats"},
+    )
     counts = [
         f"{len(tests[kind])} {kind}" for kind in ("passed", "failed", "skipped") if tests[kind]
     ]

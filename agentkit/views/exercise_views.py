@@ -52,6 +52,6 @@ def roster(parts: Mapping[str, tuple[str, str, bool]]) -> View:
         rows.append([part, *sides])
     count = sum(used for _, _, used in parts.values())
     heading = note(
-        f"{count} of the {len(parts)} functions so far are yours. Later lessons' are borrowed."
+        f"{count} of the {len(parts)} functions so far are yours. The rest are borrowed."
     )
     return stack(heading, table(["Part", "Yours", "Borrowed"], rows))

@@ -24,6 +24,7 @@ from agentkit.views.blocks import (
     stack,
     table,
 )
+from agentkit.wire import decode
 
 
 def view_of(thing: object, alt: str = "") -> View:
@@ -98,6 +99,12 @@ def result(run: Result) -> View:
     body += [folded("The patch", code(run.patch))] if run.patch else []
     stop = panel(f"{'✓' if good else '✗'} {run.stop.reason}", GREEN if good else RED, *body)
     return stack(table(["Who", "What happened"], rows), stop)
+
+
+def last_request(run: Result) -> View:
+    asked = [r for r in run.trace if r["type"] == "intent" and r["action"] == "ask"]
+    messages = decode(tuple[Message, ...], asked[-1]["args"]["messages"]) if asked else ()
+    return folded("The last request that the model was sent", view_of(messages))
 
 
 def figure(drawing: Any, alt: str) -> View:

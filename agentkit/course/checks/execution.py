@@ -43,7 +43,7 @@ def run_with_timeout(t: Trial) -> None:
         Output(b"caf\xe9", b"\xff", 1),
         "",
         Execution("caf\ufffd", "\ufffd", 1),
-        "Output need not be UTF-8. Replace the bad bytes, so that the model sees something was there.",
+        "Output need not be UTF-8. Replace the bad bytes with \ufffd, so that the model sees something was there.",
     )
 
 
@@ -66,8 +66,8 @@ def observe(t: Trial) -> None:
     )
     t.require(
         labelled,
-        "Label each stream, so that the model can tell them apart.",
-        "the labels 'stdout' and 'stderr'",
+        "Put the right label on each stream, so that the model can tell them apart.",
+        "'stdout' by '2 rows', and 'stderr' by the KeyError",
     )
     got = t(Execution("FAILED test_a", "", 1))
     t.require(
@@ -101,21 +101,21 @@ def clip(t: Trial) -> None:
     t.same(t("short", 80), "short", "Text that fits is left alone.")
     t.same(t("x" * 100, 100), "x" * 100, "Text of exactly `limit` characters fits.")
     for count, limit in [(300, 200), (81, 80), (100_000, 300)]:
-        got = t("START" + "~" * (count - 13) + "KeyError", limit)
+        got = t("S" + "~" * (count - 9) + "KeyError", limit)
         t.returns(str, "a string")
         t.require(
             got.endswith("KeyError"),
             "The end matters most: a traceback finishes with the error.",
             "text that ends with 'KeyError'",
         )
-        t.require(got.startswith("START"), "Keep the start too.", "text that starts with 'START'")
+        t.require(got.startswith("S"), "Keep the start too.", "text that starts as the input does")
         t.require(
             len(got) <= limit,
             "The notice counts towards the limit. (Shown: the length.)",
             f"at most {limit}",
             len(got),
         )
-        kept = got.count("~") + 13
+        kept = got.count("~") + 9
         t.require(
             kept >= limit - 60,
             "Use the room that you have. (Shown: characters kept.)",
@@ -124,7 +124,7 @@ def clip(t: Trial) -> None:
         )
         t.require(
             str(count - kept) in re.findall(r"\d+", got.replace(",", "")),
-            "Say how many characters were cut.",
+            f"You kept {kept} of {count} characters. Say how many were cut.",
             f"a notice that includes {count - kept}",
         )
 
@@ -146,6 +146,7 @@ def authorise_edit(t: Trial) -> None:
             "shop/menu.py/../../conftest.py",
             "It starts like an editable file, and ends somewhere else.",
         ),
+        ("PARSER.py", "On most systems this is another file."),
         ("other/parser.py", "The same name in another folder is another file."),
         ("", "An empty path is no file."),
     ]:
@@ -177,7 +178,7 @@ def read_report(t: Trial) -> None:
     t.same(
         got.failures,
         (Event("failed", "a", "KeyError"),),
-        "Keep each failed event whole. (Shown: failures.)",
+        "Keep each failed event whole, and add none for b: a skip is an ending. (Shown: failures.)",
     )
     t.same(got.skipped, ("b",), "List the skipped tests. (Shown: skipped.)")
     got = read("selected a, started a, skipped a", 0)

@@ -48,13 +48,13 @@ def write_contract(t: Trial) -> None:
             "Fix parse_rows, please",
             "parse_rows",
             None,
-            "With no signature, leave the parameters open.",
+            "With no signature, the parameters are None.",
         ),
         (
             "Fix parse_rows() for me",
             "parse_rows",
             None,
-            "People write `name()` to mean just the name, so leave them open.",
+            "People write `name()` to mean just the name, so its parameters are None.",
         ),
         ("Write total(of all the rows)", "total", None, "This is prose, not a signature."),
     ]:
@@ -64,7 +64,9 @@ def write_contract(t: Trial) -> None:
 
 
 def build_prompt(t: Trial) -> None:
-    full = Context("It has load(path).", "a.py holds: X = 1", ("KeyError: 'a'", "TypeError: b"))
+    full = Context(
+        "It has load(path).", "a.py holds:\nX = 1", ("It failed:\nKeyError: 'a'", "TypeError: b")
+    )
     for subtask, context, contract in [
         ("Add up the prices.", full, Contract("total", ("basket", "currency"), ("shoplib",))),
         ("Greet someone.", Context(), Contract("greet")),
@@ -83,7 +85,7 @@ def build_prompt(t: Trial) -> None:
         for fact, what in facts:
             t.require(
                 fact in got,
-                f"The model knows only what the prompt says. Include {what}.",
+                f"The model knows only what the prompt says. Include {what}, unchanged.",
                 f"text that includes {fact!r}",
             )
         allowed = any(
@@ -182,6 +184,11 @@ def extract_code(t: Trial) -> None:
             "Remove the think block before you look for fences.",
         ),
         ("```python\ndef fetch(x):\n    pass\n```", None, "This defines `fetch`, not `f`."),
+        (
+            "I would def f(x) so:\n```sh\nls\n```",
+            None,
+            "There is a fenced block, and it does not define `f`. The prose is not code.",
+        ),
         ("I am not sure.", None, "There is no code here."),
     ]:
         got = t(Reply(text), "f", raising=why)
@@ -200,6 +207,10 @@ def check_contract(t: Trial) -> None:
             "Both imports are in the standard library. Judge `os.path` by `os`.",
         ),
         (f"from shop.text import tidy\n{body}", "The contract allows `shop`."),
+        (
+            f"from . import a\nfrom .text import b\n{body}",
+            "A relative import is the project's own. Its `level` is above 0.",
+        ),
         (f"# import pandas\n{body}", "A comment imports nothing. Ask the tree, not the text."),
         (
             "def f(a: int, b=2):\n    pass\ndef helper(z):\n    pass\nraise SystemExit",
@@ -231,3 +242,5 @@ def check_contract(t: Trial) -> None:
             why,
             "a problem" + f" that mentions {named!r}" * bool(named),
         )
+    got = t("def f(z): pass", Contract("f", ()))
+    t.require(got, "Only None allows any parameters. An empty tuple allows none.", "a problem")

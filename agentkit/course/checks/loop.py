@@ -76,13 +76,21 @@ def dispatch(t: Trial) -> None:
     def divide(a: str, b: str) -> str:
         return str(int(a) // int(b))
 
-    tools = {"shout": shout, "divide": divide}
+    def look_up(key: str) -> str:
+        raise KeyError(key)
+
+    tools = {"shout": shout, "divide": divide, "look_up": look_up}
     t.same(t(Action("shout", {"text": "hi"}), tools), "HI", "Return exactly what the tool returns.")
     t.same(ran, ["hi"], "Run the tool once. (Shown here: the texts it was called with.)")
     t.same(t(Action("divide", {"b": "2", "a": "8"}), tools), "4", "Pass the arguments by name.")
     for action, mentions, why in [
         (Action("whisper"), ["shout", "divide"], "Models guess names. List the tools that exist."),
         (Action("divide", {"a": "1", "b": "0"}), ["by zero"], "Pass on a tool's own complaint."),
+        (
+            Action("look_up", {"key": "colour"}),
+            ["colour"],
+            "This tool exists. The KeyError is its own, so pass it on.",
+        ),
         (Action("shout"), ["text"], "A missing argument is an observation too."),
         (Action("shout", {"text": "no"}, "cut off"), ["cut off"], "Report an action's own error."),
     ]:
@@ -185,7 +193,6 @@ def fit_history(t: Trial) -> None:
             asked = [call.id for message in got for call in message.tool_calls]
             if asked != [message.call_id for message in got if message.role == "tool"]:
                 t.fail("A call and its result were separated. Drop whole turns.", expected)
-            why = (
-                f"Keep the newest turns that fit, and always the last. Yours has size {total(got)}."
-            )
+            sizes = f"The window is {window}, yours has size {total(got)}, the expected one {total(expected)}."
+            why = f"Keep the newest turns that fit (exactly is fine), and always the last. {sizes}"
             t.same(got, expected, why)

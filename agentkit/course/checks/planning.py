@@ -33,7 +33,7 @@ def planning_prompt(t: Trial) -> None:
                 "A model that is not told the files invents some.",
                 f"text that includes {file!r}",
             )
-        why = "`parse_plan` reads numbered lines, so ask for them, or show one that starts with 1."
+        why = "`parse_plan` reads numbered lines, so use the word 'numbered', or show an example line."
         t.require(
             re.search(r"number|^\W*1[.)] ", got, re.I | re.M), why, "a request for a numbered list"
         )
@@ -41,6 +41,12 @@ def planning_prompt(t: Trial) -> None:
         for one in done:
             why = "Name each finished step, or the new plan will have it again."
             t.require(one.function in got, why, f"text that includes {one.text!r}")
+        form = re.search(r"function|\w\(", got.replace("tidy(", "").replace("weigh(", ""), re.I)
+        t.require(
+            form,
+            "A step can be tested only if it names a function. Ask for one, or show one.",
+            "the word 'function', or an example such as name(args)",
+        )
 
 
 def parse_plan(t: Trial) -> None:
@@ -48,11 +54,11 @@ def parse_plan(t: Trial) -> None:
     t.same(
         t(f"1. {first.text}"),
         [first],
-        "One numbered line is one Step. Its text follows the number.",
+        "One numbered line is one Step, with the text after the number, the files in it and the function in it.",
     )
     for start in ["1) ", "**1.** ", "   1. ", "Step 1: "]:
         t.same(t(start + first.text), [first], f"Models also number their lines like {start!r}.")
-    chatty = f"Here is my plan for 2 files:\n\n1. {first.text}\n   - use a.py\n\nGood luck!"
+    chatty = f"Use Python 3. Here is my plan:\n\n1. {first.text}\n   - use a.py\n\nGood luck!"
     t.same(t(chatty), [first], "Lines with no number at the start are not steps.")
     t.same(t("I cannot help."), [], "No numbered lines, no steps.")
     t.same(
@@ -111,6 +117,10 @@ def validate_plan(t: Trial) -> None:
         "7" in got and "8" in got,
         "Report every problem, not only the first.",
         "problems for steps 7 and 8",
+    )
+    got = t([Step(7, "Think hard")], files, tested)
+    t.require(
+        len(got) >= 2, "This step has no file and no function. Each is a problem.", "two problems"
     )
 
 
@@ -178,11 +188,11 @@ def replan(t: Trial) -> None:
         [save],
         "A new step 1 must not pass for the finished one. Number on from there.",
     )
-    reworded = replace(load, number=2, text="read it in")
+    reworded = replace(load, number=2, text="read it in", files=("a.py", "data.csv"))
     t.same(
         attempt([load], [replace(save, number=1), reworded], 1),
         [save],
-        "A repeat has the same file and function, whatever its number and words.",
+        "A repeat writes the same function in the same file, whatever its number, its words and the files that it reads.",
     )
     elsewhere = step(1, "load", "b.py")
     t.same(

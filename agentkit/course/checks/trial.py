@@ -96,6 +96,8 @@ class Trial:
             frames = [
                 f for f in traceback.extract_tb(error.__traceback__) if f.filename == self.file
             ]
+            if isinstance(error, RecursionError):  # the last frame never got past its `def`
+                frames = frames[:-1] or frames
             self.line = (frames[-1].lineno if frames else getattr(error, "lineno", 0)) or 0
             if isinstance(error, NameError):
                 raising = "A cell is checked alone, so its imports and helpers must be in it."
