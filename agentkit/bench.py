@@ -22,7 +22,7 @@ class Bench:
         self.task, self.budget, self.harness, self.parts = task, budget, harness, parts
         self.brief = harness.brief()
         self.evidence = parts.read_report(self.brief.run)
-        self.room = budget.window - budget.reply_tokens  # tokens for a request
+        self.room = budget.window - budget.longest_reply  # tokens for a request
         self.longest = max(400, min(4000, self.room))  # characters for an observation
         self.instructions = parts.clip(self.brief.instructions, self.longest)
         self.tools: dict[str, Callable[..., str]] = {t.name: getattr(self, t.name) for t in TOOLS}

@@ -236,8 +236,12 @@ class Budget:
     approvals: int | None = 3
     tool_seconds: float = 30
     call_seconds: float = 300
-    reply_tokens: int = 1024
+    reply_tokens: int = 4096
     window: int = 32_000  # tokens in one request and its reply
+
+    @property
+    def longest_reply(self) -> int:
+        return min(self.reply_tokens, self.window // 4)
 
 
 @dataclass(frozen=True)

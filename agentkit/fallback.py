@@ -27,14 +27,25 @@ def spell_out(step: Step, goal: str, source: str) -> Step:
 
 
 def fallback_plan(
-    task: Task, sources: dict[str, str], suspects: list[str], evidence: Evidence, whole: bool
+    task: Task,
+    sources: dict[str, str],
+    suspects: dict[str, set[str]],
+    evidence: Evidence,
+    whole: bool,
 ) -> list[Step]:
-    """Write what the goal names, or repair the likeliest suspects, or rewrite a whole file."""
+    """Write what the goal names, or repair the likeliest suspects, or rewrite a whole file.
+
+    `suspects` has the failing tests that lead to each function, likeliest function first.
+    """
     python = [file for file in task.editable if file.endswith(".py")]
     broken = [file for file in python if splice.syntax_error(file, sources[file])]
     homes = {n: file for n in suspects for file in python if splice.definition(sources[file], n)}
     named = [name for name in dict.fromkeys(re.findall(r"(\w+)\(", task.goal)) if name in suspects]
-    names = named or list(homes)[:3]
+    names, explained = named, set().union(*(suspects[name] for name in named))
+    for name in homes:  # one suspect for each failure that has none yet
+        if not suspects[name] <= explained:
+            names.append(name)
+            explained |= suspects[name]
     # If everything is defined and the tests still do not load, the fault is outside any function.
     whole |= set(names) <= set(homes) and any("::" not in test for test in evidence.failed)
     if names and python and not broken and not whole:

@@ -2,6 +2,7 @@
 supplies the content. It knows nothing about any particular task."""
 
 import json
+import textwrap
 from dataclasses import dataclass, field
 
 from agentkit import splice
@@ -49,6 +50,7 @@ class Guided:
         self.finished: list[Step] = []
         self.wave: list[Step] = []
         self.attempts: dict[Step, Attempts] = {}
+        self.longest_prompt = 3 * bench.room - 20  # characters, as `size` counts them
         self.plans_made = 0
         self.given_up: set[str] = set()
 
@@ -79,10 +81,11 @@ class Guided:
         """Ask the model for a plan. If it is no good, make one from the goal and the failures."""
         task, brief = self.bench.task, self.bench.brief
         self.plans_made += 1
-        suspects = [name for name in brief.reach if self.failures(Step(0, "", (), name))]
+        failing = {name: self.failures(Step(0, "", (), name)) for name in brief.reach}
+        suspects = {name: {f.test for f in found} for name, found in failing.items() if found}
         goal = "\n\n".join(filter(None, [task.goal, self.bench.instructions]))
-        if any(map(self.existed, suspects)):
-            goal += f"\n\n{self.quote(self.best.failures)}\nThey reach: {', '.join(suspects[:8])}"
+        if places := [f"{home}: {name}" for name in suspects if (home := self.home(name))]:
+            goal += f"\n\n{self.quote(self.best.failures)}\nThey reach {', '.join(places[:8])}"
         reply = self.ask(self.parts.planning_prompt(goal, list(task.editable), finished), "plan")
         steps = self.parts.parse_plan(THINKING.sub("", reply.text))
         problems = self.parts.validate_plan(
@@ -90,7 +93,7 @@ class Guided:
         )
         problems = problems or [p for step in steps if (p := self.obstacle(step))]
         # Repairing the same functions again is no new plan; rewriting their file is.
-        spent = [n for n in suspects if n in self.given_up and self.existed(n)]
+        spent = [n for n in suspects if n in self.given_up and self.home(n)]
         if not problems and all(step.function in spent for step in steps):
             problems = ["It repeats steps that have failed."]
         if not problems:
@@ -99,9 +102,10 @@ class Guided:
         whole = bool(spent) or self.plans_made > MAX_REPLANS
         return fallback_plan(task, self.sources, suspects, self.best, whole)
 
-    def existed(self, name: str) -> bool:
-        sources = self.bench.brief.sources
-        return any(splice.definition(sources[file], name) for file in self.bench.task.editable)
+    def home(self, name: str) -> str:
+        """The editable file that had this function when the run began, if any did."""
+        sources, editable = self.bench.brief.sources, self.bench.task.editable
+        return next((file for file in editable if splice.definition(sources[file], name)), "")
 
     def obstacle(self, step: Step) -> str | None:
         path = step.files[0]
@@ -109,6 +113,9 @@ class Guided:
             return refusal
         if path not in self.sources:  # a person has just allowed it
             self.sources[path] = self.harness.read_file(path)
+        home = self.home(step.function)
+        if home and not splice.definition(self.sources[path], step.function):
+            return f"{step.function} is in {home}, not in {path}."
         if not path.endswith(".py"):
             return f"{path} is not a Python file."
         return splice.syntax_error(path, self.sources[path])
@@ -135,19 +142,19 @@ class Guided:
         path, name, brief = step.files[0], step.function, self.bench.brief
         contract = self.parts.write_contract(step, list(brief.imports))
 
+        full = self.context(step, tried)
+
         def build(context: Context) -> str:
             if name:
                 return self.parts.build_prompt(step.text, context, contract)
-            return "\n\n".join([context.files, *context.observations, step.text])
+            # A file that the model is to rewrite is never cut from the prompt.
+            return "\n\n".join([context.tools, full.files, *context.observations, step.text])
 
         try:
-            prompt = self.parts.pack_prompt(
-                build, self.context(step, tried), 3 * self.bench.room - 20
-            )
+            prompt = self.parts.pack_prompt(build, full, self.longest_prompt)
         except ValueError as error:
-            raise Halt(
-                Stop("budget_exhausted", f"The context window is too small. {error}")
-            ) from None
+            stop = Stop("budget_exhausted", f"The context window is too small. {error}")
+            raise Halt(stop) from None
         reply = self.ask(prompt, f"write {name or path}")
         code = self.parts.extract_code(reply, name) if name else splice.last_block(reply)
         tried.code = code or ""
@@ -155,6 +162,7 @@ class Guided:
             lacks = "was cut off" if reply.cut_off else f"had no code for {name or path}"
             return f"The reply {lacks}."
         if name:
+            code = textwrap.dedent(code)  # a method often comes back indented
             if problems := self.parts.check_contract(splice.without_examples(code, name), contract):
                 return " ".join(problems)
             source = splice.merge(self.sources[path], name, code, self.parts.replace_function)
@@ -192,7 +200,7 @@ class Guided:
         if fault := self.parts.locate_fault(tried.traceback, list(step.files[:1])):
             error += f"\nThe error was raised in {fault}."
         prompt = self.parts.reflection_prompt(step.text, tried.code, error, tried.diagnoses)
-        if len(prompt) > 3 * self.bench.room - 20:
+        if len(prompt) > self.longest_prompt:
             return []
         diagnosis = self.parts.parse_diagnosis(THINKING.sub("", self.ask(prompt, "reflect").text))
         if diagnosis is None:
@@ -221,10 +229,9 @@ class Guided:
             if own:
                 done = own <= set(self.best.passed)
             else:  # its tests need later steps too, so it can only be judged on doing no harm
-                done = step != self.plan[-1] and step in patched and not broke
-                done |= step != self.plan[-1] and bool(
-                    splice.definition(tried.start, step.function)
-                )
+                in_place = step in patched and not broke
+                existed = bool(splice.definition(tried.start, step.function))
+                done = step != self.plan[-1] and (in_place or existed)
             if step in patched and not done:
                 failures = failures or list(evidence.failures)
                 tried.errors.append(self.quote(failures) if failures else self.bench.trouble())
@@ -244,12 +251,11 @@ class Guided:
     def helped(self, patched: list[Step]) -> bool:
         """More tests pass or load, or a new function is in place for a later step to complete."""
         evidence, before = self.bench.evidence, self.best
-        if len(evidence.passed) > len(before.passed) or len(evidence.selected) > len(
-            before.selected
-        ):
+        loaded = len(evidence.selected) - len(before.selected)
+        if len(evidence.passed) > len(before.passed) or loaded > 0:
             return True
         changed = [f.message for f in evidence.failures] != [f.message for f in before.failures]
-        return len(evidence.selected) == len(before.selected) and all(
+        return loaded == 0 and all(
             not self.own_tests(step)
             and step != self.plan[-1]
             and (changed or not splice.definition(self.sources[step.files[0]], step.function))

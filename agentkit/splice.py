@@ -106,16 +106,27 @@ def without_examples(code: str, name: str) -> str:
 
 
 def merge(source: str, name: str, code: str, replace_function: Callable[..., str]) -> str:
-    new, old = find(code, name), find(source, name)
-    if new is None or (old and ast.dump(old) == ast.dump(new)):
-        pass  # leave the file's own layout and comments alone
-    else:
-        dropped = old.decorator_list if old and not new.decorator_list else []
-        decorators = "".join(f"@{ast.unparse(decorator)}\n" for decorator in dropped)
-        source = replace_function(source, name, decorators + definition(code, name))
-    for node in support(code, name):
-        source = place(source, node, text_of(code, node), name)
+    """Put the function `name` from `code` into `source`, with what it depends on."""
+    for each in [name, *sibling_methods(code, name)]:
+        new, old, text = find(code, each), find(source, each), definition(code, each)
+        if new and old is None and each != name:  # a new method goes after the one that calls it
+            source = replace_function(source, name, f"{definition(source, name)}\n{text}")
+        elif new and not (old and ast.dump(old) == ast.dump(new)):  # else keep our own comments
+            dropped = old.decorator_list if old and not new.decorator_list else []
+            decorators = "".join(f"@{ast.unparse(decorator)}\n" for decorator in dropped)
+            source = replace_function(source, each, decorators + text)
+        for node in support(code, each):
+            source = place(source, node, text_of(code, node), each)
     return source
+
+
+def sibling_methods(code: str, name: str) -> list[str]:
+    """The methods in `code` that the method `name` reaches through `self`."""
+    found = [name]
+    for caller in found:  # the list grows as we go
+        used = re.findall(r"\bself\.(\w+)", definition(code, caller))
+        found += [each for each in dict.fromkeys(used) if each not in found and find(code, each)]
+    return found[1:]
 
 
 def place(source: str, node: ast.stmt, text: str, user: str) -> str:

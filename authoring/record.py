@@ -8,7 +8,7 @@ import json
 import os
 from pathlib import Path
 
-from agentkit import load_task, run
+from agentkit import Budget, load_task, run
 from agentkit.models.recorded import HEADER, SHIPPED
 from authoring.build import build
 
@@ -26,7 +26,7 @@ def main() -> None:
     os.environ.update(AGENTKIT_RECORD_TO=str(tape), AGENTKIT_RECORD_WITH=args.model)
     os.environ["AGENTKIT_RECORD_KEEP"] = "1" if args.keep else ""
     for seed in SEEDS:
-        result = run(load_task("csv"), "recorded", seed=seed)
+        result = run(load_task("csv"), "recorded", seed=seed, budget=Budget(window=4096))
         print(
             f"csv, seed {seed}: {result.stop.reason}, {result.spent.model_calls} calls", flush=True
         )

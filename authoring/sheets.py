@@ -7,18 +7,19 @@ Cell = tuple[str, str]  # "markdown" or "code", and the source
 HOW_IT_WORKS = """\
 Running an exercise cell **saves** your answer and **checks** it in the sandbox. Leave its first
 line as it is. Each cell is checked alone, so keep any imports and helpers inside it. To
-experiment, add a `print(...)` to the cell: what it prints appears under the feedback."""
+experiment, add a `print(...)` to the cell: what it prints appears under the feedback. Hints
+are under each cell, and `solution("name")` shows a solution with its reasons."""
 
 SOLVED = """\
 These are the solutions. They are the functions that `agentkit` itself runs. Running this
 notebook checks them, and does not touch your own saved answers."""
 
 
-def hints(texts: list[str], number: int = 1) -> str:
+def hints(texts: list[str], last_resort: str, number: int = 1) -> str:
     """Each hint holds the next, so they open one at a time."""
     if not texts:
-        return ""
-    inside = "\n\n".join(filter(None, [texts[0].strip(), hints(texts[1:], number + 1)]))
+        return last_resort
+    inside = f"{texts[0].strip()}\n\n{hints(texts[1:], last_resort, number + 1)}"
     return f"<details><summary>Hint {number}</summary>\n\n{inside}\n\n</details>"
 
 
@@ -28,9 +29,9 @@ def exercise_cells(number: int, exercise: Exercise, solved: bool) -> list[Cell]:
     if solved:
         code = f"%%solution {exercise.id}\n{exercise.solution}"
         return [statement, ("code", code), ("markdown", exercise.explanation)]
-    last_resort = f'For a solution with its reasons, run `solution("{exercise.id}")` in a new cell.'
+    last_resort = f'*Still stuck? Run `solution("{exercise.id}")` in a new cell.*'
     code = f"%%exercise {exercise.id}\n{exercise.starter}"
-    return [statement, ("code", code), ("markdown", f"{hints(exercise.hints)}\n\n{last_resort}")]
+    return [statement, ("code", code), ("markdown", hints(exercise.hints, last_resort))]
 
 
 def sheet_cells(sheet: Sheet, solved: bool) -> list[Cell]:
@@ -39,7 +40,7 @@ def sheet_cells(sheet: Sheet, solved: bool) -> list[Cell]:
     minutes = sum(exercise.minutes for exercise in sheet.exercises)
     where = f"[the lesson](../notebooks/{sheet.lesson}.ipynb)"
     lead = f"*These follow {where}. About {minutes} minutes (an estimate).*"
-    imports = "begin, run_my_agent" + ("" if solved else ", solution  # noqa: F401")
+    imports = "begin, run_my_agent" + ("" if solved else ", solution")
     cells = [
         ("markdown", f"{title}\n\n{lead}\n{opening}\n\n{SOLVED if solved else HOW_IT_WORKS}"),
         ("code", f"from agentkit.course.desk import {imports}\n\nbegin()"),

@@ -94,6 +94,18 @@ def test_guided_repairs_a_method_a_helper_and_a_constant_in_place(project, box):
     )
 
 
+def test_guided_takes_one_suspect_for_each_failure_and_the_methods_it_calls(project, box):
+    cart = "class Cart:\n    def __init__(self):\n        self.n = 1\n\n    def total(self):\n        return self.net()\n\n    def net(self):\n        return 0\n"
+    fixed = (
+        cart.replace("return 0", "return self.tax()") + "\n    def tax(self):\n        return 2\n"
+    )
+    tests = "import cart\ndef test_total(): assert cart.Cart().total() == 2"
+    task = project(CALC | {"cart.py": cart, "test_cart.py": tests}, edit=["."], goal="Mend it all.")
+    result = run(task, Patcher(fixed + FIXED, plan="1. cart.py: add(a, b)"), box=box)
+    assert (result.stop.reason, result.spent.patches) == ("completed", 2)
+    assert "add is in calc.py" in result.handoff and result.files["cart.py"].count("def ") == 4
+
+
 def test_guided_writes_functions_that_one_import_needs_together(project, box):
     tests = "from calc import add, neg\ndef test_a(): assert add(1, 2) == 3\ndef test_n(): assert neg(1) == -1"
     task = project({"calc.py": "", "test_calc.py": tests}, goal="Write add(a, b) and neg(a).")

@@ -22,7 +22,7 @@ WRONG = [f"def add(a, b):\n    return a + b * {n}\n" for n in range(2, 30)]
 @both
 @pytest.mark.parametrize(
     ("name", "limit"),
-    [("model_calls", 2), ("tokens", 1500), ("patches", 2), ("patches", 0), ("test_runs", 2), ("test_runs", 0),
+    [("model_calls", 2), ("tokens", 1100), ("patches", 2), ("patches", 0), ("test_runs", 2), ("test_runs", 0),
      ("actions", 4), ("executions", 3), ("consecutive_failures", 2), ("identical_failures", 1), ("files", 0)],
 )  # fmt: skip
 def test_each_limit_refuses_the_step_that_would_pass_it(project, box, driver, name, limit):
@@ -59,7 +59,7 @@ def test_the_deadline_ends_a_slow_model_or_tool(project, sandbox, driver):
 
 @both
 def test_a_window_too_small_stops_before_the_call(project, box, driver):
-    result = run(project(CALC), Patcher(FIXED), driver=driver, box=box, budget=Budget(window=1030))
+    result = run(project(CALC), Patcher(FIXED), driver=driver, box=box, budget=Budget(window=60))
     assert (result.stop.reason, result.spent.model_calls) == ("budget_exhausted", 0)
     assert "--window" in result.stop.next_action
 

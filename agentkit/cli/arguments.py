@@ -27,7 +27,7 @@ LIMITS = {
     "approvals": "questions put to you",
     "tool_seconds": "each test run or script",
     "call_seconds": "each model call",
-    "reply_tokens": "each reply",
+    "reply_tokens": "each reply; never more than a quarter of the window",
     "window": "tokens in a request and its reply; 4096 for Ollama",
 }
 

@@ -14,13 +14,13 @@ __all__ = ["ask", "explore", "live_model", "show", "table", "view"]
 table = blocks.table
 
 
-def view(*things: object, alt: str = "") -> View:
+def view(*things: object, alt: str = "", source: str = "") -> View:
     """Draw replies, messages, executions, evidence, runs and figures, each with its label."""
-    return blocks.stack(*(view_of(thing, alt) for thing in things))
+    return blocks.stack(*(view_of(thing, alt, source) for thing in things))
 
 
-def show(*things: object, alt: str = "") -> None:
-    blocks.show(view(*things, alt=alt))
+def show(*things: object, alt: str = "", source: str = "") -> None:
+    blocks.show(view(*things, alt=alt, source=source))
 
 
 def live_model() -> Model | None:

@@ -11,6 +11,7 @@ from agentkit.harness.meter import Meter
 
 ATTEMPTS = 3
 LONGEST_WAIT = 60
+SHORTEST_REPLY = 512
 
 
 def ask(model: Model, request: Request, meter: Meter, retrying: Callable[[str], object]) -> Reply:
@@ -18,6 +19,9 @@ def ask(model: Model, request: Request, meter: Meter, retrying: Callable[[str], 
     if prompt + request.max_tokens > meter.budget.window:
         detail = f"A request of about {prompt} tokens and its reply do not fit the context window."
         raise Halt(Stop("budget_exhausted", detail))
+    if meter.budget.tokens is not None:  # near the limit, a shorter reply beats none
+        left = max(SHORTEST_REPLY, meter.budget.tokens - meter.spent.tokens - prompt)
+        request = replace(request, max_tokens=min(request.max_tokens, left))
     # The worst that this call could do to the ledger.
     worst = Spent(
         model_calls=1,

@@ -81,7 +81,7 @@ class Host:
         records = self.steps.journal.records
         replies = sum(r["type"] == "result" and r["action"] == "ask" for r in records)
         request = Request(
-            messages, tools, self.seed * 1000 + replies, self.meter.budget.reply_tokens
+            messages, tools, self.seed * 1000 + replies, self.meter.budget.longest_reply
         )
 
         def perform(intent: Record) -> Record:

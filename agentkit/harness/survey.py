@@ -10,7 +10,7 @@ from agentkit import splice
 from agentkit.core import Brief, Evidence, PytestRun, Task
 from agentkit.execution import read_report
 from agentkit.files import to_text
-from agentkit.harness.baseline import module_names, third_party
+from agentkit.harness.baseline import third_party
 from agentkit.harness.policy import matches, why_protected
 
 LONGEST_OUTLINE = 30
@@ -29,8 +29,12 @@ def survey(task: Task, files: Mapping[str, bytes], run: PytestRun) -> Brief:
         for p, t in trees.items()
         if not why_protected(p, task.tests) and not matches(p, VENDORED)
     }
-    local = {name.split(".")[0] for path in own for name in [importable(path)]}
-    local |= {n for p in task.editable for n in module_names(p) if "." not in n and n != "src"}
+    local = {
+        importable(path).split(".")[0] for path in [*own, *task.editable] if path.endswith(".py")
+    }
+    # A file outside any package may be on the import path by its own name.
+    paths = map(PurePosixPath, own)
+    local |= {path.stem for path in paths if str(path.with_name("__init__.py")) not in files}
     return Brief(
         run=run,
         files=tuple(files),
@@ -101,11 +105,11 @@ def reach(
     passing = [reached(test) for test in {t.split("[")[0] for t in evidence.passed}]
     blame = "".join(failure.traceback for failure in evidence.failures)
 
-    def innocence(name: str) -> tuple[bool, int, float, str]:
-        """Named in the goal, then deepest in a traceback, then seldom in a passing test."""
+    def innocence(name: str) -> tuple[object, ...]:
+        """Named in the goal, deepest in a traceback, seldom in a passing test, or just nearby."""
         bad, good = (sum(name in names for names in group) for group in (failing.values(), passing))
-        named = re.search(rf"\b{name}\b", task.goal)
-        return not named, -blame.rfind(f": in {name}\n"), -bad / (bad + good), name
+        named, depth = re.search(rf"\b{name}\b", task.goal), blame.rfind(f": in {name}\n")
+        return not named, -depth, -bad / (bad + good), name not in blame, "__" in name, name
 
     names = sorted(set().union(*failing.values()), key=innocence)
     return {name: tuple(test for test in failing if name in failing[test]) for name in names}

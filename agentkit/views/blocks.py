@@ -89,7 +89,7 @@ def table(headings: Sequence[str], rows: Iterable[Sequence[object]], mono: bool 
         for row in texts
     )
     style = "margin:4px 0;font-size:13px;line-height:1.4;table-layout:" + (
-        "fixed;width:100%" if mono else "auto"
+        "fixed;width:100%" if mono and len(texts) == 1 else "auto"
     )
     html = f'<table style="{style}"><thead><tr>{head}</tr></thead><tbody>{body}</tbody></table>'
     return View(html, plain("\n".join(" | ".join(row) for row in [list(headings), *texts])))

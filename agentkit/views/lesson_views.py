@@ -27,7 +27,8 @@ from agentkit.views.blocks import (
 from agentkit.wire import decode
 
 
-def view_of(thing: object, alt: str = "") -> View:
+def view_of(thing: object, alt: str = "", source: str = "") -> View:
+    """`source` labels the replies in a history, since a Message does not record it."""
     match thing:
         case View():
             return thing
@@ -37,7 +38,11 @@ def view_of(thing: object, alt: str = "") -> View:
             label = f"Model, {thing.source}" + f" ({thing.model})" * bool(thing.model)
             return said(label + ", cut off" * thing.cut_off, thing.text, thing.tool_calls)
         case Message(role="assistant"):
-            return said("assistant (the model's earlier reply)", thing.content, thing.tool_calls)
+            return said(
+                f"assistant (the model's {source or 'earlier'} reply)",
+                thing.content,
+                thing.tool_calls,
+            )
         case Message(role="tool"):
             return panel(f"tool (output for {thing.call_id})", GREY, code(thing.content))
         case Message():
@@ -51,7 +56,7 @@ def view_of(thing: object, alt: str = "") -> View:
         case [Step(), *_]:
             return plan([step for step in thing if isinstance(step, Step)])
         case list() | tuple():
-            return stack(*map(view_of, thing))
+            return stack(*(view_of(item, alt, source) for item in thing))
         case _ if hasattr(thing, "savefig"):
             return figure(thing, alt)
     return code(repr(thing))
@@ -104,7 +109,9 @@ def result(run: Result) -> View:
 def last_request(run: Result) -> View:
     asked = [r for r in run.trace if r["type"] == "intent" and r["action"] == "ask"]
     messages = decode(tuple[Message, ...], asked[-1]["args"]["messages"]) if asked else ()
-    return folded("The last request that the model was sent", view_of(messages))
+    sources = [r["result"]["source"] for r in run.trace if r.get("why")]
+    history = view_of(messages, source=sources[-1] if sources else "")
+    return folded("The last request that the model was sent", history)
 
 
 def figure(drawing: Any, alt: str) -> View:
