@@ -1,5 +1,6 @@
 """Generates and runs the notebooks: `python -m authoring.build [PART_OF_A_NAME ...]`."""
 
+import os
 import sys
 from pathlib import Path
 from typing import Any
@@ -53,6 +54,7 @@ def executed(name: str, cells: list[Cell]) -> Any:
 
 
 def build(wanted: list[str]) -> None:
+    os.environ.pop("AGENTKIT_MODEL", None)  # a live reply has no place in a stored output
     ensure_guest()  # now, or its progress would become a cell's output
     for name, cells in sources().items():
         if not wanted or any(part in name for part in wanted):

@@ -131,6 +131,7 @@ def test_the_agents_own_mistake_is_repairable(project, box, driver, mistake):
         CALC | {"calc.py": "def add(a, b):\n    while True: pass\n"},
         CALC | {"calc.py": BROKEN + "while True: pass\n"},
         CALC | {"calc.py": "def add(a, b:\n", "conftest.py": "import calc"},
+        CALC | {"calc.py": "import time\ndef add(a, b):\n    return time.now()\n"},
         {"test_calc.py": TESTS},
     ],
 )

@@ -237,7 +237,7 @@ def test_task_toml_and_patterns(project):
     folder = project(CALC | {"task.toml": toml, "pkg/b.py": ""}).folder
     task = load_task(folder)
     assert (task.goal, task.editable, task.select) == ("Café", ("calc.py", "pkg/b.py"), "sum")
-    assert load_task(folder, edit=["pkg/*.py", f"{folder}/calc.py"]).editable == (
+    assert load_task(folder, edit=["pkg/*.py", f"{folder}/Calc.py"]).editable == (
         "pkg/b.py",
         "calc.py",
     )

@@ -5,6 +5,7 @@ import re
 import sys
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
+from importlib import import_module
 from pathlib import PurePosixPath
 
 from agentkit import splice
@@ -16,9 +17,9 @@ OWN_PYTHON = "Run with --not-a-sandbox --python PATH, naming an interpreter that
 NO_MODULE = re.compile(r"ModuleNotFoundError: No module named '(\w+)([\w.]*)'")
 NOT_IN_GUEST = re.compile(
     r"can't start new thread|wasi does not support processes|Errno 58\] Not supported"
-    r"|module '(?:os|socket|_socket|signal|select|time)' has no attribute '\w+'"
     r"|No such file or directory: '/dev/null'"
 )
+NO_ATTRIBUTE = re.compile(r"module '(os|socket|signal|select|time)' has no attribute '(\w+)'")
 PLUGIN_OPTIONS = {"--cov": "pytest-cov", "-n": "pytest-xdist", "--timeout": "pytest-timeout"}
 LACKS_PLUGIN = re.compile(r"fixture '\w+' not found|async def functions are not natively supported")
 
@@ -69,7 +70,9 @@ def what_is_missing(
             return f"This Python lacks {lacks}. Install it, or name another with --python."
         needed = dict.fromkeys([*outside, *third_party(files, to_write=to_write)])
         return f"The project needs {', '.join(needed)}, which the sandbox lacks. {OWN_PYTHON}"
-    if isolated and (found := NOT_IN_GUEST.search(errors)):
+    # Only if we have the attribute here: otherwise it is a typing slip, for the agent to mend.
+    real = (m for m in NO_ATTRIBUTE.finditer(errors) if hasattr(import_module(m[1]), m[2]))
+    if isolated and (found := NOT_IN_GUEST.search(errors) or next(real, None)):
         return f"The tests use what the sandbox lacks ({found[0]}). {OWN_PYTHON}"
     if found := LACKS_PLUGIN.search(errors):
         return f"The tests need a fixture or a pytest plugin ({found[0]}). {OWN_PYTHON}"
@@ -101,8 +104,8 @@ def why_no_tests(run: PytestRun, task: Task) -> str:
         return f"The project's pytest settings need {needs} ({options[1]}). {OWN_PYTHON}"
     if evidence.exit_code == 5:
         return "No tests were found. Add a failing test, or name the tests with --tests."
-    complaint = " ".join(evidence.output.split())[-300:]
-    return f"No tests could run: {complaint} Check --tests, -k and the project's pytest settings."
+    complaint = " ".join(evidence.output.split())[-300:].rstrip(".")
+    return f"No tests could run: {complaint}. Check --tests, -k and the project's pytest settings."
 
 
 def module_names(path: str) -> set[str]:

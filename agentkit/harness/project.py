@@ -80,6 +80,8 @@ def expand(entries: Sequence[str], files: list[str], tests: Sequence[str]) -> tu
     """Replace each pattern with its files, and each folder with its Python files."""
     editable = []
     for entry in entries:
+        if entry not in files:  # on Windows and macOS, Calc.py is calc.py and no new file
+            entry = next((file for file in files if file.lower() == entry.lower()), entry)
         inside = [f for f in files if entry == "." or f.startswith(f"{entry}/")]
         if entry in files or not (inside or "*" in entry or "?" in entry):
             editable.append(entry)
