@@ -122,6 +122,10 @@ class Diagnosis:
     fix: str
 
 
+# The last three escalate: the step goes back to the planner, and in the end to a person.
+Decision = Literal["done", "retry", "same error", "out of attempts", "overflow"]
+
+
 # Running code (lesson 4)
 
 

@@ -34,7 +34,7 @@ class Attempts:
     code: str = ""  # the latest attempt
     source: str = ""  # its file with that attempt in it, until it has been judged
     errors: list[str] = field(default_factory=list)
-    traceback: str = ""
+    question: str = ""  # the reflection prompt that is to be sent next, if any
     repair: bool = False  # is the latest attempt worth repairing?
     diagnoses: list[Diagnosis] = field(default_factory=list)
 
@@ -55,7 +55,8 @@ class Guided:
         self.given_up: set[str] = set()
 
     def ask(self, prompt: str, why: str) -> Reply:
-        return self.harness.ask((Message("user", prompt),), (), why)
+        """An empty prompt is not sent, which is how planning or reflection is switched off."""
+        return self.harness.ask((Message("user", prompt),), (), why) if prompt else Reply()
 
     # Plan
 
@@ -181,7 +182,7 @@ class Guided:
         source, observations = tried.start, []
         if tried.repair and tried.code:
             source = tried.code
-            observations = [tried.errors[-1], *self.reflect(step, tried)]
+            observations = [tried.errors[-1], *self.reflect(tried)]
         elif not name or splice.definition(source, name):  # a repair from the start
             observations = [self.quote(self.failures(step) or self.best.failures)]
         if len(source) > 2 * self.bench.room and name:
@@ -193,16 +194,15 @@ class Guided:
         tools = [text for text in [*tools, self.bench.instructions] if text]
         return Context("\n\n".join(tools), "\n\n".join(files), tuple(observations))
 
-    def reflect(self, step: Step, tried: Attempts) -> list[str]:
-        if not tried.traceback:  # the code never ran, and the complaint already says why
-            return []
+    def question(self, step: Step, tried: Attempts, traceback: str) -> str:
         error = tried.errors[-1]
-        if fault := self.parts.locate_fault(tried.traceback, list(step.files[:1])):
+        if fault := self.parts.locate_fault(traceback, list(step.files[:1])):
             error += f"\nThe error was raised in {fault}."
-        prompt = self.parts.reflection_prompt(step.text, tried.code, error, tried.diagnoses)
-        if len(prompt) > self.longest_prompt:
-            return []
-        diagnosis = self.parts.parse_diagnosis(THINKING.sub("", self.ask(prompt, "reflect").text))
+        return self.parts.reflection_prompt(step.text, tried.code, error, tried.diagnoses)
+
+    def reflect(self, tried: Attempts) -> list[str]:
+        reply = self.ask(tried.question, "reflect")
+        diagnosis = self.parts.parse_diagnosis(THINKING.sub("", reply.text))
         if diagnosis is None:
             return []
         tried.diagnoses.append(diagnosis)
@@ -235,14 +235,21 @@ class Guided:
             if step in patched and not done:
                 failures = failures or list(evidence.failures)
                 tried.errors.append(self.quote(failures) if failures else self.bench.trouble())
-            tried.traceback = failures[0].traceback if step in patched and failures else ""
+            traceback = failures[0].traceback if step in patched and failures else ""
             # A small model's repairs of failed repairs drift, so after one, sample afresh.
             tried.source, tried.repair = "", kept or not tried.repair
-            if done:
+            # With no traceback the code never ran, and the complaint already says why.
+            reflects = traceback and tried.repair and not done
+            tried.question = self.question(step, tried, traceback) if reflects else ""
+            errors = [*tried.errors, ""] if done else tried.errors
+            decision = self.parts.retry_or_escalate(
+                errors, MAX_ATTEMPTS, tried.question, self.longest_prompt
+            )
+            if decision == "done":
                 self.plan.remove(step)
                 self.finished.append(step)
-            elif self.parts.retry_or_escalate(tried.errors, MAX_ATTEMPTS) == "escalate":
-                self.harness.note("escalate", f"Giving up on this plan at step {step.number}.")
+            elif decision != "retry":
+                self.harness.note("escalate", f"{decision} at step {step.number}, so the plan ends")
                 self.given_up.add(step.function)
                 self.plan = []
                 break

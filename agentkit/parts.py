@@ -7,6 +7,7 @@ from agentkit import execution, generation, loop, planning, reflection, stopping
 from agentkit.core import (
     Action,
     Contract,
+    Decision,
     Diagnosis,
     Evidence,
     Execution,
@@ -49,7 +50,7 @@ class Parts:
     reflection_prompt: Callable[..., str] = reflection.reflection_prompt
     parse_diagnosis: Callable[..., Diagnosis | None] = reflection.parse_diagnosis
     replace_function: Callable[..., str] = reflection.replace_function
-    retry_or_escalate: Callable[..., str] = reflection.retry_or_escalate
+    retry_or_escalate: Callable[..., Decision] = reflection.retry_or_escalate
 
     classify: Callable[..., Verdict] = stopping.classify
     evidence_gate: Callable[..., str | None] = stopping.evidence_gate

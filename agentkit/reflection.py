@@ -3,9 +3,8 @@
 import ast
 import re
 import textwrap
-from typing import Literal
 
-from agentkit.core import Diagnosis
+from agentkit.core import Decision, Diagnosis
 
 # A frame as Python prints it, and as pytest's short tracebacks do.
 FRAME = re.compile(r'File "(?:/project/)?(.+?)", line \d+, in (\w+)|^(.+?):\d+: in (\w+)', re.M)
@@ -56,7 +55,14 @@ def replace_function(source: str, name: str, definition: str) -> str:
     return f"{source.rstrip()}\n\n\n{definition}".lstrip("\n")
 
 
-def retry_or_escalate(errors: list[str], max_attempts: int) -> Literal["retry", "escalate"]:
-    """Give up on a step at the attempt ceiling, or after the same error three times running."""
-    same_again = len(errors) >= 3 and len(set(errors[-3:])) == 1
-    return "escalate" if same_again or len(errors) >= max_attempts else "retry"
+def retry_or_escalate(errors: list[str], max_attempts: int, prompt: str, room: int) -> Decision:
+    """Decide what follows the attempts so far. `prompt` is what a retry would send next."""
+    if errors and not errors[-1]:  # first, so that a last attempt that passes still counts
+        return "done"
+    if len(errors) >= 3 and len(set(errors[-3:])) == 1:
+        return "same error"
+    if len(errors) >= max_attempts:
+        return "out of attempts"
+    if len(prompt) > room:
+        return "overflow"
+    return "retry"

@@ -11,7 +11,8 @@ LAYERS = [
     ["parts", "splice", "fallback"],
     ["sandbox", "models", "harness"],
     ["bench", "guided", "agent", "inside", "runner"],
-    ["views", "course"],
+    ["traces"],
+    ["views", "course", "study"],
     ["cli", "__main__", "__init__"],
 ]
 

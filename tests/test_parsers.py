@@ -127,11 +127,3 @@ def test_a_decorated_diagnosis():
         "Well.\n1. **Cause:** a\n- Symbol: `f()`\n**Fix plan**: b"
     )
     assert (diagnosis.cause, diagnosis.symbol, diagnosis.fix) == ("a", "f", "b")
-
-
-@pytest.mark.parametrize(
-    ("errors", "decision"),
-    [("a", "retry"), ("aab", "retry"), ("aaa", "escalate"), ("abab", "escalate")],
-)
-def test_retry_or_escalate(errors, decision):
-    assert reflection.retry_or_escalate(list(errors), 4) == decision

@@ -5,10 +5,22 @@ import io
 import json
 import sys
 from collections.abc import Sequence
+from importlib import import_module
 
 from agentkit.cli import arguments
 from agentkit.core import InputError
 from agentkit.views.terminal import plain
+
+COMMANDS = {
+    "start": "course.start",
+    "check": "course.check",
+    "reset": "course.reset",
+    "doctor": "doctor.doctor",
+    "run": "runs.run_command",
+    "resume": "runs.resume_command",
+    "inspect": "inspect.inspect_command",
+    "study": "study.study_command",
+}
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -29,14 +41,6 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 def command(args: argparse.Namespace) -> int:
-    from agentkit.cli import course, doctor, runs  # late, so that --help is quick
-
-    commands = {
-        "start": course.start,
-        "check": course.check,
-        "reset": course.reset,
-        "doctor": doctor.doctor,
-        "run": runs.run_command,
-        "resume": runs.resume_command,
-    }
-    return commands[args.command](args)
+    module, function = COMMANDS[args.command].split(".")
+    # Imported only now, so that no command waits for another's libraries.
+    return int(getattr(import_module(f"agentkit.cli.{module}"), function)(args))

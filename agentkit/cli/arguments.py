@@ -88,6 +88,18 @@ def parser() -> argparse.ArgumentParser:
     resume.add_argument("out", type=Path, metavar="OUT", help="the run's folder")
     for sub in (run, resume):
         run_options(sub)
+
+    add = command("inspect", "read a run of ours, or another coding agent's log").add_argument
+    add("file", type=Path, metavar="FILE", help="a log, or the folder of one of our runs")
+    add("other", type=Path, nargs="?", metavar="OTHER", help="a second one, to compare")
+    add("--step", type=int, metavar="N", help="show this step in full")
+    add("--html", type=Path, metavar="F", help="write a page that needs no network")
+
+    study = command("study", "measure what each part of the agent is worth on a model")
+    study.add_argument("--seeds", type=int, metavar="N", help="runs of each task")
+    study.add_argument("--tasks", nargs="+", default=[], metavar="NAME", help="default: all")
+    study.add_argument("--out", type=Path, metavar="F", help="where a live model is recorded")
+    model_options(study)
     return top
 
 
