@@ -46,7 +46,8 @@ def main(args: "list[str]") -> int:
         "Could not install uv. Check your network and that this Python has pip "
         "(on Debian or Ubuntu: sudo apt install python3-venv), then try again."
     )
-    command = ["pytest", *args[1:]] if args[:1] == ["test"] else ["agentkit", *(args or ["start"])]
+    module = ["pytest", *args[1:]] if args[:1] == ["test"] else ["agentkit", *(args or ["start"])]
+    command = ["python", "-P", "-m", *module]  # a script in .venv breaks when its folder is moved
     folder = HERE if args[:1] in ([], ["test"]) else None
     run = [str(uv), "run", "--project", str(HERE)]
     if not (HERE / ".venv").exists():

@@ -37,7 +37,8 @@ class ModelDriven:
         fitted = self.bench.parts.fit_history(history, room)
         reply = self.bench.harness.ask(tuple(fitted), TOOLS, "act")
         if not reply.tool_calls:
-            self.bench.complain("The reply had no tool call.")
+            claim = self.bench.parts.claims_done(reply.text)
+            self.bench.complain("The reply had no tool call." + " It claimed to be done." * claim)
         return reply
 
     def review(self) -> None:
@@ -58,7 +59,7 @@ def run_agent(task: Task, budget: Budget, harness: Harness, parts: Parts, name: 
         history = parts.update_history(history, reply, observations)
         if reply.tool_calls:
             return history
-        # A reply with no action is a claim to be done, and a claim is not evidence.
+        # Whatever a reply with no action claims, a claim is not evidence.
         nudge = f"Not done. {bench.objection()} Call one of: {', '.join(bench.tools)}."
         return [*history, Message("user", nudge)]
 

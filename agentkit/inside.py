@@ -8,7 +8,7 @@ import types
 from collections.abc import Callable
 from typing import Any, cast
 
-from agentkit.core import Budget, Harness, Killed, Output, Stop, Task
+from agentkit.core import Budget, Harness, Killed, Output, Stop, Summary, Task
 from agentkit.wire import decode, encode, hints
 
 
@@ -74,3 +74,8 @@ def main(send: Callable[[str], str]) -> None:
     except BaseException as error:
         stop = getattr(error, "stop", None) or crashed(error)
     send(json.dumps(["stop", encode(stop)]))
+
+
+def hand_off(send: Callable[[str], str]) -> None:
+    summary, source = json.loads(send("job"))
+    send(load_answer("write_handoff", source)["write_handoff"](decode(Summary, summary)) + "")

@@ -54,6 +54,7 @@ class Parts:
 
     classify: Callable[..., Verdict] = stopping.classify
     evidence_gate: Callable[..., str | None] = stopping.evidence_gate
+    claims_done: Callable[..., bool] = stopping.claims_done
     combine_gates: Callable[..., str | None] = stopping.combine_gates
     check_budget: Callable[..., Stop | None] = stopping.check_budget
     detect_no_progress: Callable[..., Stop | None] = stopping.detect_no_progress

@@ -16,7 +16,7 @@ from agentkit.harness.host import Approver, Host
 from agentkit.harness.journal import FORMAT, VERSION, Journal, Record, Watcher
 from agentkit.harness.meter import Ledger, Meter
 from agentkit.harness.project import check_task, snapshot
-from agentkit.harness.remote import run_inside
+from agentkit.harness.remote import handoff_inside, run_inside
 from agentkit.harness.report import summarise
 from agentkit.harness.steps import Diverged, Steps, this_leg
 from agentkit.harness.workspace import Workspace, readable
@@ -174,9 +174,11 @@ def drive(
     ledger = meter.ledger
     summary = summarise(task, stop, journal.records, workspace, budget, ledger)
     handoff = write_handoff(summary)
-    if isinstance(parts, Parts):
-        with contextlib.suppress(Exception):  # a broken part must not cost the run its handoff
+    with contextlib.suppress(Exception):  # a broken part must not cost the run its handoff
+        if isinstance(parts, Parts):
             handoff = parts.write_handoff(summary) + ""
+        elif "write_handoff" in parts:
+            handoff = handoff_inside(summary, parts["write_handoff"])
     write_whole(workspace.out / "patch.diff", workspace.patch())
     write_whole(workspace.out / "handoff.md", redact(handoff).encode("utf-8", "backslashreplace"))
     waiting = [r for r in journal.records if r["type"] in ("intent", "result", "note")][-1:]

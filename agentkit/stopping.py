@@ -28,6 +28,12 @@ def evidence_gate(verdict: Verdict, tested: str, current: str) -> str | None:
     return None
 
 
+def claims_done(text: str) -> bool:
+    """Does a reply say that the work is done? Saying so does not make it so."""
+    words = re.findall(r"[a-z']+", text.lower())
+    return "done" in words and not any(word == "not" or word.endswith("n't") for word in words)
+
+
 def combine_gates(gates: list[Callable[[], str | None]]) -> str | None:
     """Return the first objection, so that a later, dearer gate is asked only if it matters."""
     if not gates:
@@ -51,7 +57,7 @@ def detect_no_progress(
 ) -> Stop | None:
     """Spot a run that is busy and going nowhere.
 
-    `revisions` and `results` have an entry for each patch; `idle`, each action since the last.
+    `revisions` and `results` grow with each patch; `idle` has each action since the last.
     """
     if len(revisions) - len(set(revisions)) >= 2:  # going back once is a fair way to undo
         return Stop("no_progress", "The patches keep reproducing earlier revisions.")

@@ -10,8 +10,9 @@ import nbformat
 from nbclient import NotebookClient
 
 from agentkit.course.exercise import sheets
+from agentkit.course.folder import HOME
 from agentkit.sandbox.build import ensure_guest
-from authoring.sheets import Cell, sheet_cells
+from authoring.sheets import Cell, lab_cells, quiz_cells, sheet_cells
 
 ROOT = Path(__file__).parent.parent
 WIDGET = "application/vnd.jupyter.widget-view+json"
@@ -21,15 +22,25 @@ METADATA = {
 }
 
 
+def read(path: Path) -> list[Cell]:
+    cells = jupytext.reads(path.read_text(encoding="utf-8"), "md").cells
+    return [(cell.cell_type, cell.source) for cell in cells]
+
+
 def sources() -> dict[str, list[Cell]]:
     """The cells that each notebook should have, by its path."""
-    found = {}
-    for path in sorted((ROOT / "authoring" / "lessons").glob("*.md")):
-        cells = jupytext.reads(path.read_text(encoding="utf-8"), "md").cells
-        found[f"notebooks/{path.stem}.ipynb"] = [(cell.cell_type, cell.source) for cell in cells]
-    for name, sheet in sheets().items():
-        found[f"exercises/{name}.ipynb"] = sheet_cells(sheet, solved=False)
-        found[f"solutions/{name}.ipynb"] = sheet_cells(sheet, solved=True)
+    here = Path(__file__).parent
+    found = {HOME: read(here / "home.md")}
+    for path in sorted((here / "lessons").glob("*.md")):
+        found[f"notebooks/{path.stem}.ipynb"] = read(path)
+    for folder, solved in [("exercises", False), ("solutions", True)]:
+        for name, sheet in sheets().items():
+            found[f"{folder}/{name}.ipynb"] = (
+                lab_cells(sheet, read(here / "labs" / f"{name}.md"), solved)
+                if sheet.is_lab
+                else sheet_cells(sheet, solved)
+            )
+        found[f"{folder}/quiz.ipynb"] = quiz_cells(solved)
     return {name: [(kind, text.strip()) for kind, text in cells] for name, cells in found.items()}
 
 

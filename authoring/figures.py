@@ -142,8 +142,71 @@ def sandbox() -> Axes:
     return axes
 
 
+def reflect() -> Axes:
+    axes, size = canvas(4.1), (2.55, 1.15)
+    box(axes, (1.4, 3.3), size, "Test", "a fresh run of\nthe latest code")
+    box(axes, (5.05, 3.3), size, "Decide", "attempts left? new error?\nwill the prompt fit?")
+    box(axes, (5.05, 0.8), size, "Diagnose", "cause, symbol, fix", MODEL)
+    box(axes, (1.4, 0.8), size, "Rewrite", "that one function", MODEL)
+    box(axes, (8.8, 3.3), (2.1, 1.15), "Escalate", "and say why", BAD)
+    box(axes, (8.8, 0.8), (2.1, 1.15), "Notes", "every diagnosis\nso far", SENT)
+    for start, end, text, at in [
+        ((2.68, 3.3), (3.77, 3.3), "it fails", (3.22, 3.55)),
+        ((6.33, 3.3), (7.75, 3.3), "any no", (7.04, 3.55)),
+        ((5.05, 2.72), (5.05, 1.38), "retry: the code and its error", (6.5, 2.05)),
+        ((3.77, 0.8), (2.68, 0.8), "diagnosis", (3.22, 1.05)),
+        ((1.4, 1.38), (1.4, 2.72), "new code", (1.95, 2.05)),
+        ((6.33, 0.95), (7.75, 0.95), "kept", (7.04, 1.2)),
+        ((7.75, 0.65), (6.33, 0.65), "shown again", (7.04, 0.4)),
+    ]:
+        arrow(axes, start, end)
+        label(axes, at, text, style="italic")
+    return axes
+
+
+def gates() -> Axes:
+    axes, size = canvas(3.3), (2.1, 1.15)
+    for x, title, text, fill in [
+        (1.15, "1. Tests", "does it work?", OURS),
+        (3.85, "2. Checklist", "is it in good order?", OURS),
+        (6.55, "3. Verdict", "does the model\nsee a gap?", MODEL),
+    ]:
+        box(axes, (x, 2.5), size, title, text, fill)
+        arrow(axes, (x + 1.05, 2.5), (x + 1.65, 2.5))
+        arrow(axes, (x, 1.92), (x, 1))
+        label(axes, (x + 0.48, 1.48), "objects", style="italic")
+    box(axes, (9.05, 2.5), (1.7, 1.15), "✓ Completed", "no objection", GOOD)
+    box(axes, (3.85, 0.6), (7.5, 0.8), "✗ Not yet: the objection becomes the next observation", fill=BAD)
+    return axes
+
+
+def course() -> Axes:
+    axes, size = canvas(4.9), (2.3, 1.15)
+    box(axes, (5, 2.45), (9.8, 4.7), "", fill="white", edge="--")
+    label(axes, (5, 4.45), "1. The loop carries all of this round, turn by turn", weight="bold", size=11)
+    for at, title, text, fill in [
+        ((1.45, 3.35), "2. Planning", "what is next?", MODEL),
+        ((5, 3.35), "3. Generation", "ask for the code", MODEL),
+        ((8.55, 3.35), "4. Execution", "run it, in a sandbox", OURS),
+        ((8.55, 0.95), "6. Stop conditions", "finished, or stuck?", OURS),
+        ((5, 0.95), "5. Reflection", "why did it fail?", MODEL),
+    ]:
+        box(axes, at, size, title, text, fill)
+    for start, end, text, at in [
+        ((2.6, 3.35), (3.85, 3.35), "a step", (3.22, 3.6)),
+        ((6.15, 3.35), (7.4, 3.35), "code", (6.77, 3.6)),
+        ((8.55, 2.77), (8.55, 1.53), "evidence", (9.1, 2.15)),
+        ((7.4, 0.95), (6.15, 0.95), "a failure", (6.77, 1.2)),
+        ((5, 1.53), (5, 2.77), "a diagnosis", (5.65, 2.15)),
+        ((3.85, 0.95), (1.45, 2.77), "or it escalates", (1.9, 1.6)),
+    ]:
+        arrow(axes, start, end)
+        label(axes, at, text, style="italic")
+    return axes
+
+
 if __name__ == "__main__":
-    for draw in (loop, replan, prompt, sandbox):
+    for draw in (loop, replan, prompt, sandbox, reflect, gates, course):
         figure = draw().get_figure(root=True)
         assert figure is not None
         figure.savefig(FOLDER / f"{draw.__name__}.png", dpi=100, metadata={"Software": None})

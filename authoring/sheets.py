@@ -1,6 +1,9 @@
-"""Lays out a lesson's exercises twice: once to be done, and once solved."""
+"""Lays out the exercises, labs and quiz twice: once to be done, and once solved."""
+
+import re
 
 from agentkit.course.exercise import Exercise, Sheet
+from agentkit.course.quiz import FINAL, questions
 
 Cell = tuple[str, str]  # "markdown" or "code", and the source
 
@@ -11,8 +14,8 @@ experiment, add a `print(...)` to the cell: what it prints appears under the fee
 are under each cell, and `solution("name")` shows a solution with its reasons."""
 
 SOLVED = """\
-These are the solutions. They are the functions that `agentkit` itself runs. Running this
-notebook checks them, and does not touch your own saved answers."""
+These are the solutions. Running this notebook checks them, and does not touch your own saved
+answers."""
 
 
 def hints(texts: list[str], last_resort: str, number: int = 1) -> str:
@@ -23,8 +26,8 @@ def hints(texts: list[str], last_resort: str, number: int = 1) -> str:
     return f"<details><summary>Hint {number}</summary>\n\n{inside}\n\n</details>"
 
 
-def exercise_cells(number: int, exercise: Exercise, solved: bool) -> list[Cell]:
-    heading = f"## {number}. {exercise.title}\n\n*About {exercise.minutes} minutes (an estimate).*"
+def exercise_cells(label: str, exercise: Exercise, solved: bool) -> list[Cell]:
+    heading = f"{label} {exercise.title}\n\n*About {exercise.minutes} minutes (an estimate).*"
     statement = ("markdown", f"{heading}\n\n{exercise.statement.strip()}")
     if solved:
         code = f"%%solution {exercise.id}\n{exercise.solution}"
@@ -34,18 +37,57 @@ def exercise_cells(number: int, exercise: Exercise, solved: bool) -> list[Cell]:
     return [statement, ("code", code), ("markdown", hints(exercise.hints, last_resort))]
 
 
+def beginning(solved: bool, *names: str) -> list[Cell]:
+    imports = ", ".join(sorted(["begin", *names, *([] if solved else ["my_answers", "solution"])]))
+    return [
+        ("markdown", SOLVED if solved else HOW_IT_WORKS),
+        ("code", f"from agentkit.course.desk import {imports}\n\nbegin()"),
+    ]
+
+
 def sheet_cells(sheet: Sheet, solved: bool) -> list[Cell]:
-    title, _, opening = sheet.opening.strip().partition("\n")
-    title = f"# {'Solutions' if solved else 'Exercises'} {int(sheet.lesson[:2])}: {title}"
+    title = f"# {'Solutions' if solved else 'Exercises'} {sheet.label}: {sheet.title}"
     minutes = sum(exercise.minutes for exercise in sheet.exercises)
     where = f"[the lesson](../notebooks/{sheet.lesson}.ipynb)"
     lead = f"*These follow {where}. About {minutes} minutes (an estimate).*"
-    imports = "begin, run_my_agent" + ("" if solved else ", solution")
     cells = [
-        ("markdown", f"{title}\n\n{lead}\n{opening}\n\n{SOLVED if solved else HOW_IT_WORKS}"),
-        ("code", f"from agentkit.course.desk import {imports}\n\nbegin()"),
+        ("markdown", f"{title}\n\n{lead}\n\n{sheet.opening.strip()}"),
+        *beginning(solved, "run_my_agent"),
     ]
     for number, exercise in enumerate(sheet.exercises, 1):
-        cells += exercise_cells(number, exercise, solved)
+        cells += exercise_cells(f"## {number}.", exercise, solved)
     closing = f"## Run your agent\n\n{sheet.closing.strip()}\n\n{sheet.farewell.strip()}"
     return [*cells, ("markdown", closing), ("code", f'run_my_agent("{sheet.lesson}")')]
+
+
+def lab_cells(sheet: Sheet, prose: list[Cell], solved: bool) -> list[Cell]:
+    """A lab marks its places with code cells that hold only `# begin` or `# exercise NAME`."""
+    cells, waiting = [], {exercise.id: exercise for exercise in sheet.exercises}
+    for kind, text in prose:
+        if text.strip() == "# begin":
+            cells += beginning(solved)
+        elif found := re.fullmatch(r"# exercise (\w+)", text.strip()):
+            cells += exercise_cells("### Exercise:", waiting.pop(found[1]), solved)
+        else:
+            cells.append((kind, text))
+    assert not waiting, f"{sheet.lesson} has no place for {', '.join(waiting)}"
+    return cells
+
+
+def quiz_cells(solved: bool) -> list[Cell]:
+    asked = [question.id for question in questions().values() if question.group == FINAL]
+    call = "quiz_answer" if solved else "quiz"
+    how = (
+        "Here is each question with its answer. Running this notebook saves nothing."
+        if solved
+        else "Choose Run > Run All Cells, and answer without looking back. Each answer is saved as "
+        "you give it, and your first choice is the one that counts. The last question is in your "
+        "own words: you assess it yourself, and it is never part of a score."
+    )
+    lead = f"*{len(asked)} questions on all six lessons. About 20 minutes (an estimate).*"
+    return [
+        ("markdown", f"# Final quiz{': the answers' * solved}\n\n{lead}\n\n{how}"),
+        ("code", f"from agentkit.course.lesson import {call}"),
+        *(("code", f'{call}("{name}")') for name in asked),
+        ("markdown", "[The home page](../home.ipynb) shows how you did, and what is left."),
+    ]

@@ -179,9 +179,157 @@ def read_report(run):
     x = run.execution
     return Evidence(run.command, run.revision, x.exit_code, x.stdout + x.stderr, failures=tuple(bad), **{k: tuple(v) for k, v in by.items()})
 """,
+    "locate_fault": """
+def locate_fault(traceback, editable):
+    for a, b, c, d in reversed(FRAME.findall(traceback)):
+        if (a or c) in editable:
+            return b or d
+""",
+    "reflection_prompt": """
+def reflection_prompt(subtask, code, error, earlier):
+    return f"{error}\\n{code}\\nJob: {subtask}\\nTried: {earlier}\\nReply with CAUSE:, SYMBOL: and FIX: lines."
+""",
+    "parse_diagnosis": """
+def parse_diagnosis(text):
+    found = {}
+    for line in text.splitlines():
+        label, _, value = line.partition(":")
+        found[label.strip("-*0123456789. ").lower()] = value.strip("* ")
+    if {"cause", "symbol", "fix"} <= set(found):
+        return Diagnosis(found["cause"], re.search(r"\\w+", found["symbol"])[0], found["fix"])
+""",
+    "replace_function": """
+def replace_function(source, name, definition):
+    nodes = [n for n in ast.walk(ast.parse(source)) if isinstance(n, ast.FunctionDef) and n.name == name]
+    if not nodes:
+        return source + "\\n" + definition
+    node, lines = nodes[0], source.split("\\n")
+    top = (node.decorator_list or [node])[0].lineno
+    new = [" " * node.col_offset + line for line in definition.splitlines()]
+    return "\\n".join(lines[: top - 1] + new + lines[node.end_lineno :])
+""",
+    "retry_or_escalate": """
+def retry_or_escalate(errors, max_attempts, prompt, room):
+    rules = {
+        "done": errors[-1:] == [""],
+        "same error": bool(errors) and errors[-3:] == errors[-1:] * 3,
+        "out of attempts": max_attempts - len(errors) < 1,
+        "overflow": bool(prompt[room:]),
+        "retry": True,
+    }
+    return next(name for name in rules if rules[name])
+""",
+    "classify": """
+def classify(evidence, expected):
+    if expected.missing != "" or len(expected.tests) == 0:
+        return "blocked"
+    for test in expected.tests + evidence.selected + evidence.skipped:
+        if test not in evidence.passed + expected.not_covered:
+            return "usable_failure"
+    return "usable_failure" if evidence.exit_code != 0 or evidence.failed else "usable_pass"
+""",
+    "evidence_gate": """
+def evidence_gate(verdict, tested, current):
+    if (verdict, tested) != ("usable_pass", current):
+        return "No fresh pass."
+""",
+    "claims_done": """
+def claims_done(text):
+    return bool(re.search(r"(?i)\\bdone\\b", text)) and not re.search(r"(?i)\\bnot\\b|n't", text)
+""",
+    "combine_gates": """
+def combine_gates(gates):
+    objection = "unchecked"
+    for gate in gates:
+        objection = gate()
+        if objection is not None:
+            break
+    return objection
+""",
+    "check_budget": """
+def check_budget(budget, spent, step):
+    limits = {k: v for k, v in vars(budget).items() if v is not None}
+    over = [k for k, v in vars(step).items() if k in limits and v > max(0, limits[k] - vars(spent)[k])]
+    return Stop("budget_exhausted", "Out of " + " and ".join(over)) if over else None
+""",
+    "detect_no_progress": """
+def detect_no_progress(revisions, results, idle):
+    repeats = sum(r in revisions[:i] for i, r in enumerate(revisions))
+    ways = {(frozenset(e.passed), frozenset((f.test, f.message) for f in e.failures)) for e in results[-4:]}
+    if repeats > 1 or (len(results) > 3 and len(ways) == 1) or any(idle.count(a) > 3 for a in idle):
+        return Stop("no_progress", "Stuck.")
+""",
+    "write_handoff": """
+def write_handoff(s):
+    e = s.evidence or Evidence()
+    lines = [str(s.stop), s.task.goal, e.command, f"{len(e.passed)} ok", *map(str, e.failures), s.patch]
+    return "\\n".join([*lines, *s.tried, *s.spent, *s.not_covered] + ["STALE"] * (not s.current))
+""",
 }
 
 WRONG = {
+    "locate_fault": [
+        ("ours[-1]", "ours[0]", "innermost"),
+        ("if file in editable]", "]", "library"),
+        ("file in editable", "file.endswith(tuple(editable))", "merely ends"),
+    ],
+    "reflection_prompt": [
+        ("{code.rstrip()}", "", "shown the code"),
+        ("for d in earlier", "for d in earlier[-1:]", "every earlier diagnosis"),
+        ("Symbol: the function at fault", "", "three labels"),
+    ],
+    "parse_diagnosis": [
+        (r"^[^a-z\n]*{label}", "^{label}", "decorate"),
+        (r"^[^a-z\n]*{label}", "{label}", "starts its line"),
+        ('.split("(")[0]', "", "bare name"),
+    ],
+    "replace_function": [
+        ("node.name == name", "node.name.startswith(name)", "whole name"),
+        ("[node, *node.decorator_list]", "[node]", "decorators"),
+        ('return "".join(lines)', 'return ast.unparse(ast.parse("".join(lines))) + "\\n"', "comments included"),
+        ("textwrap.indent(definition, indent)", "definition", "Indent a method"),
+    ],
+    "retry_or_escalate": [
+        ("if errors and not errors[-1]:", "if 0 < len(errors) < max_attempts and not errors[-1]:", "last rewrite counts"),
+        ("errors and not errors[-1]", "not errors[-1]", "budget of zero"),
+        ("len(prompt) > room", 'len(prompt + "".join(errors[:-1])) + len("".join(errors[1:])) > room', "never sent"),
+        ("len(prompt) > room", "len(errors[-1] if errors else '') > room", "about to be sent"),
+        ("len(errors) >= 3 and ", "", "One failure"),
+    ],
+    "classify": [
+        (" or not expected.tests", "", "all([])"),
+        ("if expected.missing or", "if evidence.exit_code not in (0, 1) or", "own slip"),
+        ("expected.missing or ", "", "missing package"),
+        ("owed <= set(evidence.passed)", "len(owed) >= len(evidence.passed)", "subset"),
+    ],
+    "evidence_gate": [
+        ("tested != current", "False", "stale"),
+        ('verdict != "usable_pass"', 'verdict == "usable_failure"', "could not run"),
+    ],
+    "claims_done": [
+        ('return "done" in words and', 'return text == "DONE" and', "change the case"),
+        ('"done" in words', '"done" in text.lower()', "whole word"),
+        ('word == "not"', '"not" in word', "`nothing`"),
+    ],
+    "combine_gates": [
+        ("if not gates:", "if False:", "all([])"),
+        ("next((objection for gate in gates if (objection := gate())), None)", "next(filter(None, [gate() for gate in gates]), None)", "none after"),
+    ],
+    "check_budget": [
+        ("used + cost > limit", "used > limit", "before the step"),
+        ("limit is not None", "limit", "0 is a limit"),
+        ("used + cost > limit", "used >= limit", "all of the step"),
+    ],
+    "detect_no_progress": [
+        ("(e.passed, [(f.test, f.message) for f in e.failures])", "len(e.failures)", "count is the same"),
+        ("(f.test, f.message)", "f.test", "in a new way"),
+        ("len(revisions) - len(set(revisions)) >= 2", "revisions[-1:] == revisions[-2:-1]", "cycle"),
+    ],
+    "write_handoff": [
+        ("summary.evidence or Evidence()", "summary.evidence", "before any test"),
+        ("if summary.current else", "if True else", "older files"),
+        ("summary.tried", "summary.tried[-1:]", "try it again"),
+    ],
     "update_history": [
         ("[*history, said, *results]", "[*history, *results]", "action is missing"),
         ("[*history, said, *results]", "[*history, said]", "observation is missing"),

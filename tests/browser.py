@@ -17,7 +17,7 @@ FLAGS = [
     "--disable-background-networking",
     "--disable-component-update",
 ]
-PANEL = ".jp-NotebookPanel:not(.lm-mod-hidden)"
+PANEL = ".jp-NotebookPanel"  # only one is open at a time
 
 
 def chromium():
@@ -99,6 +99,9 @@ def command(page, name, **args):
 
 
 def open_notebook(page, path):
+    page.evaluate(
+        "[...jupyterapp.shell.widgets('main')].forEach(w => { w.sessionContext?.shutdown(); w.dispose() })"
+    )
     command(page, "docmanager:open", path=path)
     page.wait_for_function(
         "path => jupyterapp.shell.currentWidget?.context?.path == path", arg=path

@@ -1,5 +1,4 @@
 import json
-import shutil
 from pathlib import Path
 
 import pytest
@@ -7,8 +6,7 @@ from helpers import ROOT
 
 from agentkit import load_task
 from agentkit.cli import main
-from agentkit.course import folder
-from agentkit.course.answers import FIRST_LINE, MARKER, save_answer, saved_answers
+from agentkit.course.answers import FIRST_LINE, save_answer, saved_answers
 from agentkit.course.exercise import exercises
 from agentkit.views import blocks, terminal
 
@@ -117,60 +115,6 @@ def test_check_run_and_reset_use_the_saved_answers(cli):
     assert b"1 / 0" in next(course.glob("backups/*/dispatch.py")).read_bytes()
     assert cli("run", "discount", "--agent", course)[0] == 0
     assert cli("reset", "dispatcher")[0] == 2
-
-
-def edit(path, change):
-    notebook = folder.read_notebook(path)
-    change(notebook["cells"])
-    folder.write_json(path, notebook)
-
-
-def test_start_refreshes_only_what_was_not_edited(tmp_path, monkeypatch):
-    ours, course = tmp_path / "materials", tmp_path / "mon cours"
-    for name in folder.FOLDERS:
-        shutil.copytree(ROOT / name, ours / name)
-    monkeypatch.setattr(folder, "materials", lambda: ours)
-    folder.prepare(course)
-    ran, edited, broken = (
-        "notebooks/01_loop.ipynb",
-        "exercises/01_loop.ipynb",
-        "solutions/01_loop.ipynb",
-    )
-    edit(course / ran, lambda cells: cells[1].update(execution_count=7))
-    edit(course / edited, lambda cells: cells[1].update(source="my work"))
-    (course / broken).write_bytes(b"{ half saved")
-    assert folder.prepare(course) == []
-    for name in (ran, edited, broken):
-        edit(ours / name, lambda cells: cells[0].update(source="new edition"))
-    assert folder.prepare(course) == [edited, broken]
-    assert (
-        b"new edition" in (course / ran).read_bytes()
-        and b"my work" in (course / edited).read_bytes()
-    )
-    (course / MARKER).unlink()
-    folder.prepare(course)
-    assert (
-        b"my work" in (course / edited).read_bytes()
-        and (course / broken).read_bytes() == b"{ half saved"
-    )
-
-
-def test_reset_restores_one_cell_and_leaves_the_others(tmp_path):
-    folder.prepare(tmp_path)
-    path = tmp_path / "exercises/01_loop.ipynb"
-    edit(
-        path,
-        lambda cells: [
-            c.update(source="".join(c["source"]) + "\nmine")
-            for c in cells
-            if "%%exercise" in "".join(c["source"])
-        ],
-    )
-    backup = folder.reset_exercise(tmp_path, exercises()["dispatch"])
-    assert (
-        path.read_bytes().count(b"\\nmine"),
-        (backup / path.name).read_bytes().count(b"\\nmine"),
-    ) == (4, 5)
 
 
 def test_outside_text_stays_text():

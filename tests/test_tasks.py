@@ -5,7 +5,7 @@ import pytest
 from helpers import DRIVERS, outside_data, records
 
 from agentkit import Parts, load_model, load_task, run
-from agentkit.core import Message, ModelError, Request
+from agentkit.core import Message, ModelError, Reply, Request
 from agentkit.course.catalogue import BUILT_IN, files_of
 from agentkit.models import ask
 
@@ -65,5 +65,6 @@ def test_breaking_any_part_changes_a_run(name, box):
         return
     stubborn = lambda request: replace(load_model("practice")(request), cut_off=True)  # noqa: E731
     runs = [("csv", None, "guided"), ("csv-rows", None, "tools"), ("discount", stubborn, "guided")]
+    runs += [("discount", lambda _: Reply("Done."), "tools")]
     traces = (run(load_task(t), m, driver=d, parts=parts, box=box).trace for t, m, d in runs)
     assert any(f"{name} is broken" in json.dumps(trace) for trace in traces)

@@ -9,32 +9,30 @@ import tempfile
 from dataclasses import asdict
 from pathlib import Path
 
-from agentkit.course.answers import DEFAULT_FOLDER, enclosing_course, find_course, saved_answers
-from agentkit.course.checker import check_answer
-from agentkit.course.exercise import exercises, find_exercise, sheets
-from agentkit.course.folder import prepare, reset_exercise, write_json
+from agentkit.course.answers import DEFAULT_FOLDER, enclosing_course, find_course
+from agentkit.course.exercise import exercises, find_exercise
+from agentkit.course.folder import HOME, prepare, reset_exercise, show_on_home, write_json
+from agentkit.course.progress import progress
+from agentkit.course.quiz import RIGHT, Response, questions
 from agentkit.sandbox import best_box
+from agentkit.views.home_views import progress_view
 from agentkit.views.terminal import plain
 
 
 def start(args: argparse.Namespace) -> int:
     course = args.folder or enclosing_course() or DEFAULT_FOLDER
     for name in prepare(course):
-        print(f"Kept your edited {name}. For the newer one, rename yours and start again.")
+        print(f"Kept your edited {name}. For the newer one, with your answers in it,")
+        print("rename yours and start again.")
     with best_box() as box:
+        show_on_home(course, progress_view(progress(course, box))._repr_mimebundle_())
         print(f"Your copy of the course is in {course}. Code runs in: {box.label}", flush=True)
     return 0 if args.no_launch else launch(course)
 
 
 def launch(course: Path) -> int:
-    answers = saved_answers(course)
-    begun = [s.lesson for s in sheets().values() if any(e.id in answers for e in s.exercises)]
-    page = f"exercises/{begun[-1]}" if begun else f"notebooks/{next(iter(sheets()))}"
     command = [sys.executable, "-m", "jupyterlab", f"--ServerApp.root_dir={course.resolve()}"]
-    command += [
-        f"--LabApp.default_url=/lab/tree/{page}.ipynb",
-        "--ServerApp.use_redirect_file=False",
-    ]
+    command += [f"--LabApp.default_url=/lab/tree/{HOME}", "--ServerApp.use_redirect_file=False"]
     if hasattr(os, "geteuid") and os.geteuid() == 0:
         command.append("--allow-root")
     print("Starting JupyterLab. To end it, press Ctrl-C here twice.", flush=True)
@@ -57,20 +55,34 @@ def launch(course: Path) -> int:
 
 
 def check(args: argparse.Namespace) -> int:
-    answers = saved_answers(find_course(args.folder))
+    course = find_course(args.folder)
     with best_box() as box:
-        found = [check_answer(e, answers.get(e.id, ""), box) for e in exercises().values()]
-    passed = sum(feedback.status == "passed" for feedback in found)
+        found = progress(course, box, afresh=True)
+    passed = sum(feedback.status == "passed" for feedback in found.feedback.values())
     if args.json:
-        print(json.dumps({"exercises": [asdict(feedback) for feedback in found]}))
+        report = {
+            "exercises": [asdict(feedback) for feedback in found.feedback.values()],
+            "quiz": [{"id": q, "status": quiz_status(found.responses.get(q))} for q in questions()],
+            "stages": [asdict(stage) for stage in found.stages],
+            "next": found.next and found.next.page,
+        }
+        print(json.dumps(report))
     else:
-        for exercise, feedback in zip(exercises().values(), found, strict=True):
-            status = feedback.status.replace("_", " ")
-            print(
-                plain(f"{exercise.lesson:<22}{exercise.id:<18}{status:<15}{feedback.why}".rstrip())
-            )
-        print(f"{passed} of {len(found)} passed.")
-    return 0 if passed == len(found) else 1
+        for stage in found.stages:
+            print(f"{stage.title:<34}{stage.state:<11}{stage.detail}")
+            for name, feedback in found.feedback.items():
+                if feedback.status == "failed" and f"exercises/{exercises()[name].lesson}." in stage.page:
+                    print(plain(f"    {name}: {feedback.why}"))
+        print(f"\n{passed} of {len(found.feedback)} exercises passed.")
+        print(f"Next: {course / found.next.page}" if found.next else "You have finished the course.")
+    return 0 if passed == len(found.feedback) else 1
+
+
+def quiz_status(response: Response | None) -> str:
+    """By the first choice, since any question gives way to four tries."""
+    if response is None:
+        return "not_attempted"
+    return "self_assessed" if not response.choices else "right" if response.choices[0] == RIGHT else "wrong"
 
 
 def reset(args: argparse.Namespace) -> int:

@@ -13,6 +13,7 @@ from typing import Any
 from agentkit.core import Budget, InputError, Task
 from agentkit.course.answers import find_course, saved_answers
 from agentkit.course.catalogue import TASKS, load_task
+from agentkit.course.exercise import parts_among
 from agentkit.harness.project import task_from_folder
 from agentkit.harness.workspace import Workspace
 from agentkit.models import describe, load_model
@@ -74,7 +75,7 @@ def shared_options(
         print(f"Code runs with your rights: {PlainProcess.label}.", file=sys.stderr)
         options["box"] = stack.enter_context(PlainProcess(args.python or own_python(project)))
     if args.agent:
-        options["parts"] = saved_answers(find_course(args.agent))
+        options["parts"] = parts_among(saved_answers(find_course(args.agent)))
     if args.ask:
         options["approve"] = ask_person
     return options

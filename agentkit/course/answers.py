@@ -1,6 +1,8 @@
-"""Saved answers: one plain Python file each, in the learner's folder."""
+"""Saved answers: one plain Python file each, in the learner's folder, with every earlier version."""
 
+import hashlib
 import re
+from datetime import UTC, datetime
 from pathlib import Path
 
 from agentkit.core import InputError
@@ -12,11 +14,17 @@ MARKER = ".agentkit-course.json"
 # It stands where the cell's %%exercise line stood, so line numbers match the cell's.
 FIRST_LINE = "# agentkit answer, format 1\n"
 LARGEST = 200_000
+NOT_SAVED = "Not saved: this is not your own copy of the course. `agentkit start` makes one."
 
 
 def enclosing_course() -> Path | None:
+    """Hidden files get left behind when a folder is copied, so its shape counts as well."""
     here = Path.cwd()
-    return next((folder for folder in [here, *here.parents] if (folder / MARKER).is_file()), None)
+    for folder in [here, *here.parents]:
+        shape = all((folder / name).is_dir() for name in ("answers", "exercises", "notebooks"))
+        if shape or (folder / MARKER).is_file():
+            return folder
+    return None
 
 
 def find_course(given: Path | None) -> Path:
@@ -31,19 +39,47 @@ def answer_path(course: Path, name: str) -> Path:
 
 
 def save_answer(course: Path, name: str, source: str) -> None:
-    write_whole(answer_path(course, name), source.encode("utf-8", "backslashreplace"))
+    if len(data := source.encode("utf-8", "backslashreplace")) > LARGEST:
+        raise InputError(f"Not saved: an answer may be up to {LARGEST // 1000} kB. Shorten it.")
+    replace_keeping(course, answer_path(course, name), data)
+
+
+def replace_keeping(course: Path, path: Path, data: bytes) -> None:
+    """Write a file, having put both versions in its history: two notebooks may save at once."""
+    history = course / "answers" / "history" / path.stem
+    try:
+        for version in [*([path.read_bytes()] if path.is_file() else []), data]:
+            ending = hashlib.sha256(version).hexdigest()[:10] + path.suffix
+            if not any(history.glob(f"*-{ending}")):
+                write_whole(history / f"{datetime.now(UTC):%Y%m%d-%H%M%S-%f}-{ending}", version)
+        write_whole(path, data)
+    except OSError as error:
+        cure = "Free some space, or copy the course to a folder that you can write to."
+        raise InputError(f"Not saved: {error.strerror} in {course}. {cure}") from None
+
+
+def versions(course: Path, name: str) -> list[str]:
+    """Each different answer that was ever saved, newest first."""
+    paths = sorted((course / "answers" / "history" / name).glob("*.py"), reverse=True)
+    return [to_text(path.read_bytes()) for path in paths]
+
+
+def saved_answer(course: Path, name: str) -> str:
+    path = answer_path(course, name)
+    if not path.is_file():
+        return ""
+    if path.stat().st_size > LARGEST:
+        raise InputError(f"{path} is over {LARGEST // 1000} kB. Shorten it, or move it away.")
+    source = to_text(path.read_bytes())
+    version = re.match(r"# agentkit answer, format (\d+)", source)
+    if version and version[1] != "1":
+        raise InputError(f"{path} was saved by a newer agentkit. Update yours to use it.")
+    return source
 
 
 def saved_answers(course: Path) -> dict[str, str]:
-    answers = {}
-    for name in exercises():
-        path = answer_path(course, name)
-        if not path.is_file():
-            continue
-        if path.stat().st_size > LARGEST:
-            raise InputError(f"{path} is over {LARGEST // 1000} kB. Shorten it, or move it away.")
-        answers[name] = to_text(path.read_bytes())
-        version = re.match(r"# agentkit answer, format (\d+)", answers[name])
-        if version and version[1] != "1":
-            raise InputError(f"{path} was saved by a newer agentkit. Update yours to use it.")
-    return answers
+    return {name: source for name in exercises() if (source := saved_answer(course, name))}
+
+
+def as_cell(name: str, source: str) -> str:
+    return f"%%exercise {name}\n{source.removeprefix(FIRST_LINE)}".rstrip()

@@ -15,6 +15,10 @@ SECONDS = 4  # a backstop: an ordinary endless loop is caught far sooner, by cou
 SCRIPT = "from agentkit.course.checks.trial import main\nmain(__send__)"
 
 
+def check_files() -> dict[str, bytes]:
+    return package_files("course/__init__.py", "course/checks/*.py")
+
+
 def check_answer(exercise: Exercise, source: str, box: Box) -> Feedback:
     if exercise.is_untouched(source):
         return Feedback(exercise.id, "not_attempted")
@@ -25,9 +29,8 @@ def check_answer(exercise: Exercise, source: str, box: Box) -> Feedback:
             latest.append(decode(Feedback, json.loads(line)))
         return json.dumps([exercise.part, exercise.id, source]) if line == "job" else ""
 
-    files = package_files("course/__init__.py", "course/checks/*.py")
     try:
-        output, feedback = box.launch(SCRIPT, SECONDS, files, serve), latest[-1]
+        output, feedback = box.launch(SCRIPT, SECONDS, check_files(), serve), latest[-1]
     except Killed as killed:
         why = f"Your code was stopped at the sandbox's {killed}. Is there an endless loop?"
         output, feedback = killed.output, replace(latest[-1], status="failed", why=why)

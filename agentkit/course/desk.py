@@ -2,23 +2,36 @@
 
 import atexit
 import functools
+from dataclasses import fields
 
 from IPython.core.error import UsageError
 from IPython.core.getipython import get_ipython
 
 from agentkit.core import InputError
-from agentkit.course.answers import FIRST_LINE, enclosing_course, save_answer, saved_answers
+from agentkit.course import progress
+from agentkit.course.answers import (
+    FIRST_LINE,
+    NOT_SAVED,
+    as_cell,
+    enclosing_course,
+    save_answer,
+    saved_answer,
+    saved_answers,
+    versions,
+)
 from agentkit.course.catalogue import load_task
 from agentkit.course.checker import check_answer
 from agentkit.course.checks.trial import Feedback
 from agentkit.course.exercise import exercises, find_exercise, sheets
+from agentkit.parts import Parts
 from agentkit.runner import run
 from agentkit.sandbox import Box, best_box
 from agentkit.views import exercise_views
-from agentkit.views.blocks import View, note, show
+from agentkit.views.blocks import View, code, folded, note, prose, show, stack
+from agentkit.views.home_views import progress_view
 from agentkit.views.lesson_views import last_request, view_of
 
-__all__ = ["begin", "run_my_agent", "solution"]
+__all__ = ["begin", "my_answers", "my_progress", "run_my_agent", "solution"]
 
 unsaved: dict[str, str] = {}  # solutions, and answers given outside a learner's folder
 
@@ -50,17 +63,23 @@ def exercise_magic(line: str, cell: str) -> None:
     if line.strip() not in exercises():
         raise UsageError(f"The first line must be %%exercise and one of: {', '.join(exercises())}")
     exercise, course, source = find_exercise(line.strip()), enclosing_course(), FIRST_LINE + cell
-    remark = ""
+    name, earlier = exercise.id, saved_answer(course, exercise.id) if course else ""
+    remark = note("")
     if exercise.is_untouched(cell):  # running a fresh notebook must not wipe out earlier work
-        if course and exercise.id in saved_answers(course):
-            remark = f"Your earlier answer is still saved, in answers/{exercise.id}.py."
+        if earlier:
+            remark = folded("Your earlier answer is still saved", code(as_cell(name, earlier)))
     elif course:
-        save_answer(course, exercise.id, source)
+        save_answer(course, name, source)
     else:
-        unsaved[exercise.id] = source
-        remark = "Not saved: this is not your own copy of the course. `agentkit start` makes one."
+        unsaved[name], remark = source, prose(NOT_SAVED)
     feedback = check_answer(exercise, source if cell.strip() else "", box())
-    show(exercise_views.feedback(feedback), note(remark))
+    if course and feedback.status != "not_attempted":
+        passes = progress.passes(course)
+        if feedback.status == "passed":
+            progress.note_passes(course, {*passes, progress.key_of(name, source)})
+        elif progress.key_of(name, earlier) in passes:
+            remark = prose(f'This replaces an answer that passed. `my_answers("{name}")` has it.')
+    show(exercise_views.feedback(feedback), remark)
 
 
 def solution_magic(line: str, cell: str) -> None:
@@ -78,6 +97,23 @@ def solution(name: str) -> View:
     return exercise_views.solution(exercise.solution, exercise.explanation)
 
 
+def my_answers(name: str) -> View:
+    """Show each different answer that you have saved for an exercise, newest first."""
+    course = enclosing_course()
+    found = versions(course, find_exercise(name).id) if course else []
+    folds = [
+        folded(f"Version {len(found) - i}: {checked(name, old).status}", code(as_cell(name, old)))
+        for i, old in enumerate(found[:20])
+    ]
+    where = f"{len(found)} saved, in answers/history/{name}."
+    return stack(note(where + " These are the newest 20." * (len(found) > 20)), *folds)
+
+
+def my_progress() -> View:
+    """Show how far you have got, and where to go on."""
+    return progress_view(progress.progress(enclosing_course(), box()))
+
+
 def run_my_agent(
     lesson: str,
     *,
@@ -87,8 +123,9 @@ def run_my_agent(
     driver: str = "",
 ) -> None:
     """Run the agent in the sandbox on your answers so far, borrowing ours for the rest."""
-    if lesson not in sheets():
-        raise InputError(f"There is no lesson {lesson!r}. Choose from {', '.join(sheets())}.")
+    lessons = [name for name, sheet in sheets().items() if not sheet.is_lab]
+    if lesson not in lessons:
+        raise InputError(f"There is no lesson {lesson!r}. Choose from {', '.join(lessons)}.")
     course = enclosing_course()
     answers = (saved_answers(course) if course else {}) | unsaved
     status = {
@@ -98,7 +135,9 @@ def run_my_agent(
     }
     usable = ("passed", "failed") if even_if_failing else ("passed",)
     mine = {name: answers[name] for name in status if status[name] in usable}
-    show(exercise_views.roster({n: (exercises()[n].part, s, n in mine) for n, s in status.items()}))
+    whose = {name: (exercises()[name].part, status[name], name in mine) for name in status}
+    show(exercise_views.roster(whose, of_all=len(fields(Parts))))
     sheet = sheets()[lesson]
     result = run(load_task(task or sheet.task), model, driver=driver or sheet.driver, parts=mine)
-    show(view_of(result), last_request(result))
+    handoff = [folded("Your handoff", code(result.handoff))] * ("write_handoff" in mine)
+    show(view_of(result), last_request(result), *handoff)

@@ -6,11 +6,11 @@ import inspect
 import textwrap
 import tomllib
 from dataclasses import dataclass
+from importlib import import_module
 from pathlib import Path
 
 from agentkit import splice
 from agentkit.core import InputError
-from agentkit.parts import Parts
 
 SOURCES = Path(__file__).parent / "exercises"
 
@@ -19,6 +19,7 @@ SOURCES = Path(__file__).parent / "exercises"
 class Exercise:
     id: str  # the function's name, which never changes
     lesson: str
+    part: str  # the module that holds its solution, and the one in checks/ that holds its check
     title: str
     minutes: int
     statement: str
@@ -28,12 +29,14 @@ class Exercise:
     explanation: str
 
     @property
-    def part(self) -> str:
-        return str(getattr(Parts(), self.id).__module__).rpartition(".")[2]
+    def is_lab(self) -> bool:
+        """A lab's functions are tools for the engineer. All the others are parts of the agent."""
+        return self.lesson.startswith("lab_")
 
-    @property
+    @functools.cached_property
     def reference(self) -> str:
-        return inspect.getsource(getattr(Parts(), self.id))
+        module = import_module(f"agentkit.{'course.labs.' * self.is_lab}{self.part}")
+        return inspect.getsource(getattr(module, self.id))
 
     @property
     def solution(self) -> str:
@@ -43,11 +46,9 @@ class Exercise:
     def starter(self) -> str:
         function = splice.find(self.reference, self.id)
         assert function is not None
-        heading = self.reference.split("\n")[
-            : function.body[0].end_lineno
-        ]  # to the docstring's end
+        up_to_docstring = self.reference.split("\n")[: function.body[0].end_lineno]
         body = textwrap.indent(self.todo.strip("\n"), "    ")
-        return "\n".join([self.given.strip(), "", "", *heading, body, ""]).lstrip()
+        return "\n".join([self.given.strip(), "", "", *up_to_docstring, body, ""]).lstrip()
 
     def is_untouched(self, source: str) -> bool:
         """Comments and layout are not an attempt."""
@@ -58,15 +59,28 @@ class Exercise:
 
 @dataclass(frozen=True)
 class Sheet:
-    """One lesson's exercises."""
+    """One notebook's exercises. A lab has its prose in authoring/labs, so it needs no more."""
 
-    lesson: str
-    opening: str
-    closing: str
-    farewell: str
-    task: str
-    driver: str
+    lesson: str  # "01_loop", or "lab_a_repair_contract"
+    title: str
     exercises: list[Exercise]
+    opening: str = ""
+    closing: str = ""
+    farewell: str = ""
+    task: str = ""
+    driver: str = ""
+
+    @property
+    def is_lab(self) -> bool:
+        return self.exercises[0].is_lab
+
+    @property
+    def label(self) -> str:
+        return self.lesson[4].upper() if self.is_lab else self.lesson[1]
+
+    @property
+    def heading(self) -> str:
+        return f"{'Lab' if self.is_lab else 'Exercises'} {self.label}: {self.title}"
 
 
 @functools.cache
@@ -74,7 +88,8 @@ def sheets() -> dict[str, Sheet]:
     found = {}
     for path in sorted(SOURCES.glob("*.toml")):
         data = tomllib.loads(path.read_text(encoding="utf-8"))
-        listed = [Exercise(lesson=path.stem, **entry) for entry in data.pop("exercise")]
+        home = {"lesson": path.stem, "part": data.pop("part")}
+        listed = [Exercise(**home, **entry) for entry in data.pop("exercise")]
         found[path.stem] = Sheet(lesson=path.stem, exercises=listed, **data)
     return found
 
@@ -87,3 +102,9 @@ def find_exercise(name: str) -> Exercise:
     if name not in exercises():
         raise InputError(f"There is no exercise {name!r}. Choose from {', '.join(exercises())}.")
     return exercises()[name]
+
+
+def parts_among(answers: dict[str, str]) -> dict[str, str]:
+    """The answers that are functions of the agent."""
+    names = [name for name, exercise in exercises().items() if not exercise.is_lab]
+    return {name: answers[name] for name in names if name in answers}

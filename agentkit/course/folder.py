@@ -9,11 +9,12 @@ from pathlib import Path
 from typing import Any
 
 from agentkit.core import InputError
-from agentkit.course.answers import MARKER, answer_path
+from agentkit.course.answers import MARKER, answer_path, as_cell, saved_answers
 from agentkit.course.exercise import Exercise
 from agentkit.files import to_text, write_whole
 
 FOLDERS = ("notebooks", "exercises", "solutions")
+HOME = "home.ipynb"
 FORMAT = {"format": "agentkit-course", "version": 1}
 Notebook = dict[str, Any]
 
@@ -28,7 +29,7 @@ def read_notebook(path: Path) -> Notebook | None:
     try:
         notebook: Notebook = json.loads(to_text(path.read_bytes()))
         fingerprint(notebook)
-    except (ValueError, KeyError, TypeError):
+    except (ValueError, KeyError, TypeError, RecursionError):
         return None
     return notebook
 
@@ -54,14 +55,33 @@ def fresh_copy(name: str) -> Notebook:
     return notebook
 
 
+def cells_of(notebook: Notebook, name: str) -> list[dict[str, Any]]:
+    first_line = re.compile(rf"\s*%%exercise +{name}\b")
+    return [cell for cell in notebook["cells"] if first_line.match("".join(cell["source"]))]
+
+
+def with_answers(name: str, answers: dict[str, str]) -> Notebook:
+    """A fresh copy, with the learner's saved answers in place of the starters."""
+    notebook = fresh_copy(name)
+    for exercise, source in answers.items():
+        for cell in cells_of(notebook, exercise):
+            cell["source"] = as_cell(exercise, source)
+    return notebook
+
+
+def pages() -> list[str]:
+    paths = [path for name in FOLDERS for path in (materials() / name).glob("*.ipynb")]
+    return [HOME, *sorted(path.relative_to(materials()).as_posix() for path in paths)]
+
+
 def issued_to(course: Path) -> dict[str, str]:
     """The fingerprint of each notebook as it was handed out."""
     try:
         marker = json.loads(to_text((course / MARKER).read_bytes()))
-        if marker["version"] != FORMAT["version"]:
+        if marker["version"] > FORMAT["version"]:
             raise InputError(f"{course} was made by a newer agentkit. Update yours to use it.")
         return dict(marker["issued"])
-    except (FileNotFoundError, ValueError, KeyError, TypeError):
+    except (FileNotFoundError, ValueError, KeyError, TypeError, RecursionError):
         return {}  # then whatever differs counts as edited, which loses nothing
 
 
@@ -71,23 +91,31 @@ def prepare(course: Path) -> list[str]:
         raise InputError(f"{course} cannot hold your copy of the course. Name a new folder.")
     if not course.exists() or not any(course.iterdir()):
         write_whole(course / ".gitignore", b"*\n")
-    issued, behind = issued_to(course), []
-    for source in sorted(path for name in FOLDERS for path in (materials() / name).glob("*.ipynb")):
-        name = source.relative_to(materials()).as_posix()
-        new, target = fresh_copy(name), course / name
+    issued, answers, behind = issued_to(course), saved_answers(course), []
+    for name in pages():
+        edition, new, target = fingerprint(fresh_copy(name)), with_answers(name, answers), course / name
         theirs = read_notebook(target) if target.exists() else None
         if theirs and fingerprint(theirs) == fingerprint(new):
             pass  # keep their outputs
-        elif not target.exists() or (theirs and fingerprint(theirs) == issued.get(name)):
+        elif not target.exists() or (theirs and fingerprint(theirs) in (issued.get(name), edition)):
             write_json(target, new)
         else:
-            behind += [name] * (issued.get(name) != fingerprint(new))
+            behind += [name] * (issued.get(name) != edition)
             continue
-        issued[name] = fingerprint(new)
+        issued[name] = edition
     for figure in (materials() / "notebooks" / "figures").glob("*.png"):
         write_whole(course / "notebooks" / "figures" / figure.name, figure.read_bytes())
     write_json(course / MARKER, FORMAT | {"issued": issued})
     return behind
+
+
+def show_on_home(course: Path, output: dict[str, str]) -> None:
+    """Store the progress cell's output, so that the page is current before anything is run."""
+    notebook = read_notebook(course / HOME)
+    for cell in notebook["cells"] if notebook else []:
+        if cell.get("cell_type") == "code" and "my_progress()" in "".join(cell["source"]):
+            cell["outputs"] = [{"output_type": "display_data", "data": output, "metadata": {}}]
+            write_json(course / HOME, notebook)
 
 
 def reset_exercise(course: Path, exercise: Exercise) -> Path:
@@ -99,15 +127,14 @@ def reset_exercise(course: Path, exercise: Exercise) -> Path:
     for file in (path, answer):
         if file.exists():
             shutil.copy2(file, backup)
-    notebook = (read_notebook(path) if path.exists() else None) or fresh_copy(name)
-    first_line = re.compile(rf"\s*%%exercise +{exercise.id}\b")
-    cells = [cell for cell in notebook["cells"] if first_line.match("".join(cell["source"]))]
+    notebook = read_notebook(path) if path.exists() else None
+    notebook = notebook or with_answers(name, saved_answers(course))
+    cells = cells_of(notebook, exercise.id)
     if not cells:  # the cell was deleted
         cells = [{"cell_type": "code", "id": backup.name[-40:], "metadata": {}}]
         notebook["cells"] += cells
     for cell in cells:
-        source = f"%%exercise {exercise.id}\n{exercise.starter}".rstrip()
-        cell.update(source=source, outputs=[], execution_count=None)
+        cell.update(source=as_cell(exercise.id, exercise.starter), outputs=[], execution_count=None)
     write_json(path, notebook)
     answer.unlink(missing_ok=True)
     return backup

@@ -89,5 +89,6 @@ def statement(budget: Budget, ledger: Ledger) -> dict[str, str]:
 
 def flag_for(stop: Stop) -> str:
     """The option that raises the limit which a budget stop names."""
-    named = [flag for name, flag in FLAGS.items() if f"on {name.replace('_', ' ')}:" in stop.detail]
-    return named[0] if named else FLAGS["window" if "window" in stop.detail else "model_calls"]
+    words = stop.detail.lower().replace("_", " ")  # it may be in a learner's own words
+    named = [FLAGS[name] for name in asdict(Spent()) if name.replace("_", " ") in words]
+    return FLAGS["window"] if "window" in words else named[0] if named else FLAGS["model_calls"]

@@ -5,7 +5,7 @@ import json
 from collections.abc import Mapping
 from pathlib import Path
 
-from agentkit.core import Budget, Harness, Killed, Stop, Task
+from agentkit.core import Budget, Harness, Killed, Stop, Summary, Task
 from agentkit.sandbox import best_box
 from agentkit.wire import decode, encode, hints
 
@@ -53,3 +53,17 @@ def run_inside(
             why = "an endless loop, it seems" if killed.limit == "time" else f"the {killed}"
     cure = "Run `agentkit check` to find the part at fault."
     return stops[0] if stops else Stop("blocked", f"The agent's own code was stopped: {why}.", cure)
+
+
+def handoff_inside(summary: Summary, source: str) -> str:
+    """Run a learner's `write_handoff`. It comes after the stop, so it has a job of its own."""
+    written = []
+
+    def serve(line: str) -> str:
+        written.append(line)
+        return json.dumps(encode([summary, source]))
+
+    with best_box() as box:
+        script = "from agentkit.inside import hand_off\nhand_off(__send__)"
+        box.launch(script, THINKING_SECONDS, package_files(), serve)
+    return written[1]

@@ -4,6 +4,7 @@ Colours are translucent, to suit light and dark themes. GitHub drops them altoge
 block also says in words what it is.
 """
 
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from html import escape
@@ -61,6 +62,16 @@ def note(text: str) -> View:
     return View(html if text else "", plain(text))
 
 
+def prose(text: str) -> View:
+    """Our own sentences, in which backticks mark code."""
+    words = note(text)
+    return View(re.sub(r"`([^`]+)`", r"<code>\1</code>", words.html), words.text)
+
+
+def link(text: str, page: str) -> View:
+    return View(f'<div><a href="{escape(page)}">{safe(text)}</a></div>', f"{plain(text)} ({page})")
+
+
 def code(text: str) -> View:
     text = text.replace("\r\n", "\n").strip("\n")
     return View(f'<pre style="{PRE}">{safe(text)}</pre>' if text else "", plain(text))
@@ -80,13 +91,17 @@ def panel(label: str, colour: str, *body: View, quoted: bool = False) -> View:
 
 
 def table(headings: Sequence[str], rows: Iterable[Sequence[object]], mono: bool = False) -> View:
-    texts = [[str(value) for value in row] for row in rows]
+    def cell(value: object) -> View:
+        if isinstance(value, View):
+            return value
+        return View(code(str(value)).html if mono else safe(str(value)), str(value))
+
+    cells = [[cell(value) for value in row] for row in rows]
+    texts = [[view.text for view in row] for row in cells]
     head = "".join(f'<th style="{CELL}">{safe(heading)}</th>' for heading in headings)
     body = "".join(
-        "<tr>"
-        + "".join(f'<td style="{CELL}">{code(t).html if mono else safe(t)}</td>' for t in row)
-        + "</tr>"
-        for row in texts
+        "<tr>" + "".join(f'<td style="{CELL}">{view.html}</td>' for view in row) + "</tr>"
+        for row in cells
     )
     style = "margin:4px 0;font-size:13px;line-height:1.4;table-layout:" + (
         "fixed;width:100%" if mono and len(texts) == 1 else "auto"

@@ -1,19 +1,12 @@
 """Feedback on an answer, a solution, and the list of whose parts are whose."""
 
-import re
 from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
-from agentkit.views.blocks import BLUE, GREEN, GREY, RED, View, code, note, panel, stack, table
+from agentkit.views.blocks import BLUE, GREEN, GREY, RED, View, code, note, panel, prose, stack, table
 
 if TYPE_CHECKING:
     from agentkit.course.checks.trial import Feedback
-
-
-def prose(text: str) -> View:
-    """Our own sentences, in which backticks mark code."""
-    plain = note(text)
-    return View(re.sub(r"`([^`]+)`", r"<code>\1</code>", plain.html), plain.text)
 
 
 def feedback(found: "Feedback") -> View:
@@ -37,7 +30,7 @@ def solution(source: str, explanation: str) -> View:
     return panel("One solution", BLUE, code(source), *paragraphs)
 
 
-def roster(parts: Mapping[str, tuple[str, str, bool]]) -> View:
+def roster(parts: Mapping[str, tuple[str, str, bool]], of_all: int) -> View:
     """`parts` gives each function's part, the status of its answer, and whether that is used."""
     rows = []
     for part in dict.fromkeys(part for part, _, _ in parts.values()):
@@ -51,7 +44,6 @@ def roster(parts: Mapping[str, tuple[str, str, bool]]) -> View:
         ]
         rows.append([part, *sides])
     count = sum(used for _, _, used in parts.values())
-    heading = note(
-        f"{count} of the {len(parts)} functions so far are yours. The rest are borrowed."
-    )
+    rest = "Nothing is borrowed." if count == of_all else "The rest are borrowed."
+    heading = note(f"{count} of the {len(parts)} functions so far are yours. {rest}")
     return stack(heading, table(["Part", "Yours", "Borrowed"], rows))

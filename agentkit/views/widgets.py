@@ -24,8 +24,7 @@ def explore(draw: Callable[..., View], **controls: Any) -> None:
         screen.value, status.value = picture._repr_mimebundle_()["text/html"], ""
 
     first = current()
-    screen, status = ipywidgets.HTML(first._repr_mimebundle_()["text/html"]), ipywidgets.Label()
-    screen.add_class("jp-RenderedHTMLCommon")  # so that tables look as they do in other outputs
+    screen, status = html_widget(first), ipywidgets.Label()
     for name, control in controls.items():
         control.description = control.description or name.replace("_", " ")
         control.style.description_width = "initial"
@@ -37,10 +36,18 @@ def explore(draw: Callable[..., View], **controls: Any) -> None:
     row = ipywidgets.HBox(
         [*controls.values(), status], layout={"flex_flow": "row wrap", "grid_gap": "0 1em"}
     )
-    # Where there is no kernel, as on GitHub, the first result stands in for the widget.
     values = ", ".join(f"{name}={control.value!r}" for name, control in controls.items())
     still = stack(
         note(f"Run this cell in JupyterLab to change the controls. Shown for {values}."), first
     )
-    bundle = ipywidgets.VBox([row, screen])._repr_mimebundle_() | still._repr_mimebundle_()
-    display(bundle, raw=True)  # type: ignore[no-untyped-call]
+    show_widget(ipywidgets.VBox([row, screen]).add_class("agentkit-explore"), still)
+
+
+def html_widget(view: View) -> Any:
+    """With JupyterLab's own class, so that tables and code look as they do in other outputs."""
+    return ipywidgets.HTML(view._repr_mimebundle_()["text/html"]).add_class("jp-RenderedHTMLCommon")
+
+
+def show_widget(widget: Any, still: View) -> None:
+    """Where there is no kernel, as on GitHub, `still` stands in for the widget."""
+    display(widget._repr_mimebundle_() | still._repr_mimebundle_(), raw=True)  # type: ignore[no-untyped-call]

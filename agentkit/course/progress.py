@@ -1,0 +1,108 @@
+"""Where a learner has got to. It is worked out from their answers, and stored nowhere."""
+
+import contextlib
+import functools
+import json
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from agentkit.course.answers import saved_answers
+from agentkit.course.checker import check_answer, check_files
+from agentkit.course.checks.trial import Feedback
+from agentkit.course.exercise import exercises, sheets
+from agentkit.course.quiz import FINAL, RIGHT, Response, questions, saved_responses
+from agentkit.files import revision_of, write_whole
+from agentkit.harness.steps import digest
+from agentkit.sandbox import Box
+
+# Only a note of which answers have passed, to save checking them again. Losing it loses nothing.
+PASSES = ".progress.json"
+FORMAT = {"format": "agentkit-progress", "version": 1}
+
+
+@dataclass(frozen=True)
+class Stage:
+    """One notebook of the course."""
+
+    title: str
+    page: str
+    state: str  # "not begun", "begun" or "done"
+    detail: str
+
+
+@dataclass(frozen=True)
+class Progress:
+    feedback: dict[str, Feedback]
+    responses: dict[str, Response]
+    stages: list[Stage]
+
+    @property
+    def next(self) -> Stage | None:
+        """Go on from the furthest stage that was begun, and then back to any that was skipped."""
+        furthest = max((i for i, s in enumerate(self.stages) if s.state != "not begun"), default=0)
+        return next((s for s in self.stages[furthest:] + self.stages if s.state != "done"), None)
+
+
+def progress(course: Path | None, box: Box, afresh: bool = False) -> Progress:
+    answers, responses = (saved_answers(course), saved_responses(course)) if course else ({}, {})
+    known = set() if afresh or not course else passes(course)
+    feedback = {
+        name: Feedback(name, "passed")
+        if key_of(name, answers.get(name, "")) in known
+        else check_answer(exercise, answers.get(name, ""), box)
+        for name, exercise in exercises().items()
+    }
+    if course:
+        passed = [name for name in answers if feedback[name].status == "passed"]
+        note_passes(course, [key_of(name, answers[name]) for name in passed])
+    return Progress(feedback, responses, stages(feedback, responses))
+
+
+def stages(feedback: Mapping[str, Feedback], responses: Mapping[str, Response]) -> list[Stage]:
+    found = []
+    for name, sheet in sheets().items():
+        if not sheet.is_lab:
+            title = f"Lesson {sheet.label}: {sheet.title}"
+            found.append(quiz_stage(title, f"notebooks/{name}.ipynb", name, responses))
+        statuses = [feedback[exercise.id].status for exercise in sheet.exercises]
+        passed, failed = statuses.count("passed"), statuses.count("failed")
+        detail = f"{passed} of {len(statuses)} passed" + f", {failed} not yet" * bool(failed)
+        how_far = state(passed + failed, passed == len(statuses))
+        found.append(Stage(sheet.heading, f"exercises/{name}.ipynb", how_far, detail))
+    return [*found, quiz_stage("Final quiz", "exercises/quiz.ipynb", FINAL, responses)]
+
+
+def quiz_stage(title: str, page: str, group: str, responses: Mapping[str, Response]) -> Stage:
+    asked = [question for question in questions().values() if question.group == group]
+    given = [responses[question.id] for question in asked if question.id in responses]
+    detail = f"{len(given)} of {len(asked)} questions answered"
+    if chosen := [response.choices[0] for response in given if response.choices]:
+        detail += f", {chosen.count(RIGHT)} of {len(chosen)} right first time"
+    return Stage(title, page, state(len(given), len(given) == len(asked)), detail)
+
+
+def state(attempts: int, done: bool) -> str:
+    return "done" if done else "begun" if attempts else "not begun"
+
+
+@functools.cache
+def edition() -> str:
+    """An update can change what passes."""
+    return revision_of(check_files())
+
+
+def key_of(name: str, source: str) -> str:
+    return digest(edition(), name, source)
+
+
+def passes(course: Path) -> set[str]:
+    try:
+        return set(json.loads((course / PASSES).read_bytes())["passed"])
+    except (OSError, ValueError, KeyError, TypeError, RecursionError):
+        return set()
+
+
+def note_passes(course: Path, keys: Iterable[str]) -> None:
+    with contextlib.suppress(OSError):
+        write_whole(course / PASSES, json.dumps(FORMAT | {"passed": list(keys)}).encode())

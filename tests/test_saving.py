@@ -1,0 +1,167 @@
+"""No work is ever lost."""
+
+import contextlib
+import json
+import shutil
+
+import pytest
+from helpers import ROOT
+from jupyter_client.manager import start_new_kernel
+
+from agentkit import InputError
+from agentkit.course import folder, progress, quiz
+from agentkit.course.answers import FIRST_LINE, MARKER, save_answer, saved_answers, versions
+from agentkit.course.exercise import exercises
+
+PAGE = "exercises/01_loop.ipynb"
+GOOD = exercises()["dispatch"].solution + "# café\n"
+BAD = "def dispatch(action, tools):\n    return 'mine'\n"
+STARTER = exercises()["dispatch"].starter
+
+
+@pytest.fixture
+def course(tmp_path):
+    folder.prepare(tmp_path / "mon cours")
+    save_answer(tmp_path / "mon cours", "dispatch", FIRST_LINE + GOOD)
+    quiz.save_response(tmp_path / "mon cours", "whose-memory", quiz.Response((2, 0)))
+    return tmp_path / "mon cours"
+
+
+@contextlib.contextmanager
+def notebook(course):
+    """A real kernel in the learner's folder. It yields a function that runs a cell."""
+    manager, client = start_new_kernel(cwd=course / "exercises")
+
+    def run(cell):
+        shown = []
+        reply = client.execute_interactive(cell, output_hook=shown.append, timeout=120)
+        assert reply["content"]["status"] == "ok", reply
+        return "\n".join(m["content"].get("data", {}).get("text/plain", "") for m in shown)
+
+    try:
+        run("from agentkit.course.desk import *\nbegin()")
+        yield run
+    finally:
+        client.stop_channels()
+        manager.shutdown_kernel(now=True)
+
+
+def intact(course, box):
+    found = progress.progress(course, box)
+    return (found.feedback["dispatch"].status, found.responses) == (
+        "passed",
+        {"whose-memory": quiz.Response((2, 0))},
+    )
+
+
+def edit(path, change):
+    page = folder.read_notebook(path)
+    change(page)
+    folder.write_json(path, page)
+
+
+def cell_in(course):
+    return "".join(folder.cells_of(folder.read_notebook(course / PAGE), "dispatch")[0]["source"])
+
+
+def test_a_kernel_restart_and_then_a_moved_folder(tmp_path, sandbox):
+    folder.prepare(course := tmp_path / "here")
+    with notebook(course) as run:
+        assert "passed all" in run(f"%%exercise dispatch\n{GOOD}")
+    course = course.rename(tmp_path / "là bas")
+    (course / MARKER).unlink()  # dragging a folder's contents leaves hidden files behind
+    with notebook(course) as run:
+        assert "# café" in run(f"%%exercise dispatch\n{STARTER}")  # the notebook was never saved
+        assert "1 of 5 passed" in run("my_progress()")
+    folder.prepare(course)
+    assert "# café" in cell_in(course)
+
+
+def test_two_open_notebooks_and_a_duplicated_cell(course, sandbox):
+    with notebook(course) as first, notebook(course) as second:
+        first(f"%%exercise dispatch\n{GOOD}")
+        second(f"%%exercise clip\n{exercises()['clip'].solution}")
+        assert "replaces an answer that passed" in second(f"%%exercise dispatch\n{BAD}")
+        shown = first("my_answers('dispatch')")
+    assert shown.index("Version 2: failed") < shown.index("Version 1: passed") < shown.index("café")
+    assert list(saved_answers(course)) == ["dispatch", "clip"]
+
+
+def test_a_deleted_cell_or_notebook(course, sandbox):
+    edit(course / PAGE, lambda page: page["cells"].remove(folder.cells_of(page, "dispatch")[0]))
+    folder.prepare(course)
+    assert intact(course, sandbox)
+    (course / PAGE).unlink()
+    folder.prepare(course)
+    assert "# café" in cell_in(course)
+
+
+def test_reset_keeps_a_backup_and_touches_one_exercise(course):
+    save_answer(course, "run_loop", "mine too")
+    folder.prepare(course)
+    backup = folder.reset_exercise(course, exercises()["dispatch"])
+    assert "TODO" in cell_in(course) and b"mine too" in (course / PAGE).read_bytes()
+    assert list(saved_answers(course)) == ["run_loop"]
+    assert (backup / "dispatch.py").read_text(encoding="utf-8") == FIRST_LINE + GOOD
+    assert b"caf" in (backup / "01_loop.ipynb").read_bytes()
+    assert versions(course, "dispatch") == [FIRST_LINE + GOOD]
+
+
+def test_an_update_refreshes_only_what_was_not_edited(course, tmp_path, monkeypatch, sandbox):
+    ours = tmp_path / "materials"
+    for name in folder.FOLDERS:
+        shutil.copytree(ROOT / name, ours / name)
+    shutil.copy(ROOT / folder.HOME, ours)
+    monkeypatch.setattr(folder, "materials", lambda: ours)
+    ran, broken = "notebooks/01_loop.ipynb", "solutions/01_loop.ipynb"
+    edit(course / ran, lambda page: page["cells"][1].update(execution_count=7))
+    edit(course / PAGE, lambda page: page["cells"][0].update(source="my notes"))
+    (course / broken).write_bytes(b"{ half saved")
+    assert folder.prepare(course) == []
+    for name in (ran, PAGE, broken):
+        edit(ours / name, lambda page: page["cells"][0].update(source="new edition"))
+    assert folder.prepare(course) == [PAGE, broken]
+    assert b"new edition" in (course / ran).read_bytes()
+    (course / MARKER).unlink()
+    folder.prepare(course)
+    assert b"my notes" in (course / PAGE).read_bytes()
+    assert (course / broken).read_bytes() == b"{ half saved"
+    (course / PAGE).rename(course / "old.ipynb")
+    folder.prepare(course)
+    assert b"new edition" in (course / PAGE).read_bytes() and "# café" in cell_in(course)
+    assert intact(course, sandbox)
+
+
+@pytest.mark.parametrize("damage", [b"", b'{"version": 1, "pa', b"\xff\0\xfe", b"[]", b"[" * 10**5, b'{"version": 1, "choices": [9], "passed": 3}'], ids=range(6))  # fmt: skip
+@pytest.mark.parametrize("name", [progress.PASSES, MARKER, "answers/quiz/whose-memory.json"])
+def test_a_damaged_file_loses_no_answer(course, name, damage, sandbox):
+    assert intact(course, sandbox)
+    (course / name).write_bytes(damage)
+    folder.prepare(course)
+    assert intact(course, sandbox)
+
+
+def test_an_answer_edited_by_hand_is_kept_and_checked_again(course, sandbox):
+    assert intact(course, sandbox)
+    (course / "answers/dispatch.py").write_text(BAD, encoding="utf-8")
+    assert progress.progress(course, sandbox).feedback["dispatch"].status == "failed"
+    save_answer(course, "dispatch", "newer")
+    assert versions(course, "dispatch") == ["newer", BAD, FIRST_LINE + GOOD]
+
+
+def test_a_newer_response_is_refused_and_left_alone(course):
+    path = quiz.response_path(course, "whose-memory")
+    path.write_text(json.dumps({"version": 2}), encoding="utf-8")
+    with pytest.raises(InputError, match="newer agentkit"):
+        quiz.saved_responses(course)
+
+
+def test_the_way_on(course, sandbox):
+    assert progress.progress(None, sandbox).next.page == "notebooks/01_loop.ipynb"
+    assert progress.progress(course, sandbox).next.page == PAGE
+    for question in quiz.questions().values():
+        if question.group == "03_generation":
+            quiz.save_response(course, question.id, quiz.Response((0,)))
+    found = progress.progress(course, sandbox)
+    assert found.next.page == "exercises/03_generation.ipynb"
+    assert found.stages[0].detail == "1 of 5 questions answered, 0 of 1 right first time"
