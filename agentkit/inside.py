@@ -1,5 +1,6 @@
 """The agent's side of the pipe, when it runs in the sandbox on a learner's parts."""
 
+import inspect
 import json
 import linecache
 import sys
@@ -8,24 +9,29 @@ import types
 from collections.abc import Callable
 from typing import Any, cast
 
-from agentkit.core import Budget, Harness, Killed, Output, Stop, Summary, Task
+from agentkit.core import Budget, Harness, Killed, ModelError, Output, Stop, Summary, Task
 from agentkit.wire import decode, encode, hints
 
 
 class Pipe:
-    """Looks like a Harness, and passes each call to the real one."""
+    """Looks like a Harness, or another protocol, and passes each call to the real one."""
 
-    def __init__(self, send: Callable[[str], str]) -> None:
-        self.send = send
+    def __init__(self, send: Callable[[str], str], protocol: type) -> None:
+        self.send, self.protocol = send, protocol
 
     def __getattr__(self, name: str) -> Callable[..., Any]:
-        def call(*args: object) -> Any:
+        method = getattr(self.protocol, name)
+
+        def call(*args: object, **named: object) -> Any:
+            args = inspect.signature(method).bind(self, *args, **named).args[1:]
             answer = json.loads(self.send(json.dumps([name, encode(args)])))
             if "wrong" in answer:
                 raise TypeError(answer["wrong"])
             if "limit" in answer:
                 raise Killed(answer["limit"], decode(Output, answer["output"]))
-            return decode(hints(vars(Harness)[name])["return"], answer["value"])
+            if "model" in answer:
+                raise ModelError(decode(Stop, answer["model"]))
+            return decode(hints(method)["return"], answer["value"])
 
         return call
 
@@ -43,8 +49,8 @@ def as_part(name: str, source: str, ours: Callable[..., Any]) -> Callable[..., A
     """The checks take a list for a tuple, so the agent must too: convert to the declared type."""
     theirs = load_answer(name, source)[name]
 
-    def part(*args: object) -> Any:
-        result = theirs(*args)
+    def part(*args: object, **named: object) -> Any:
+        result = theirs(*args, **named)
         try:
             return decode(hints(ours)["return"], encode(result))
         except TypeError as error:
@@ -67,7 +73,7 @@ def main(send: Callable[[str], str]) -> None:
     from agentkit.parts import Parts
 
     task, budget, answers, driver = json.loads(send(json.dumps(["job", None])))
-    harness = cast(Harness, Pipe(send))
+    harness = cast(Harness, Pipe(send, Harness))
     try:
         own = {name: as_part(name, code, getattr(Parts(), name)) for name, code in answers.items()}
         stop = run_agent(decode(Task, task), decode(Budget, budget), harness, Parts(**own), driver)

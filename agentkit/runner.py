@@ -15,6 +15,7 @@ from agentkit.files import revision_of, write_whole
 from agentkit.harness.host import Approver, Host
 from agentkit.harness.journal import FORMAT, VERSION, Journal, Record, Watcher
 from agentkit.harness.meter import Ledger, Meter
+from agentkit.harness.own_agent import Served, run_own_agent
 from agentkit.harness.project import check_task, snapshot
 from agentkit.harness.remote import handoff_inside, run_inside
 from agentkit.harness.report import summarise
@@ -27,8 +28,10 @@ from agentkit.redaction import redact
 from agentkit.sandbox import Box, Sandbox, best_box
 from agentkit.stopping import write_handoff
 from agentkit.wire import decode, encode
+from agentkit.world import World
 
 # Parts to run here, or the source of a learner's functions, by name, to run in the sandbox.
+# If one is called "agent", it takes the place of our wiring too.
 Agent = Parts | Mapping[str, str]
 
 
@@ -108,6 +111,7 @@ def resume(
         with ready(box, model) as box:
             revision = revision_of(Workspace(folder).files())
             same = task == old_task and box.isolated == settings["isolated"]
+            same &= "agent" not in own(parts)  # a learner's own agent keeps its own state
             afresh = not (same and can_replay(this_leg(journal.records), revision))
             settings = header(task, budget, model, box, settings | {"own_parts": own(parts)})
             journal.append(
@@ -151,11 +155,16 @@ def drive(
     meter = Meter(budget, decode(Ledger, ledgers[-1]) if ledgers else Ledger())
     if journal.records[-1]["afresh"]:
         meter.progressed(0)
-    interrupted = False
+    interrupted, handoff = False, ""
     try:
         host = Host(task, model, box, workspace, Steps(journal, meter), settings["seed"], approve)
         if isinstance(parts, Parts):
             stop = decode(Stop, encode(run_agent(task, budget, host, parts, settings["driver"])))
+        elif "agent" in parts:
+            host.brief()  # so that the harness knows for itself what a pass must show
+            with best_box() as guest:
+                ending = run_own_agent(task, budget, Served(host), World, parts, guest)
+            stop, handoff = ending.stop, ending.handoff
         else:
             stop = run_inside(task, budget, host, parts, settings["driver"])
     except Diverged:
@@ -173,12 +182,14 @@ def drive(
 
     ledger = meter.ledger
     summary = summarise(task, stop, journal.records, workspace, budget, ledger)
-    handoff = write_handoff(summary)
+    if summary.stop.reason != stop.reason:  # the agent's own account has been overruled
+        handoff = ""
     with contextlib.suppress(Exception):  # a broken part must not cost the run its handoff
         if isinstance(parts, Parts):
             handoff = parts.write_handoff(summary) + ""
-        elif "write_handoff" in parts:
+        elif "write_handoff" in parts and not handoff:
             handoff = handoff_inside(summary, parts["write_handoff"])
+    handoff = handoff or write_handoff(summary)
     write_whole(workspace.out / "patch.diff", workspace.patch())
     write_whole(workspace.out / "handoff.md", redact(handoff).encode("utf-8", "backslashreplace"))
     waiting = [r for r in journal.records if r["type"] in ("intent", "result", "note")][-1:]

@@ -1,12 +1,14 @@
 """Each check turns down the starter and the traps, and accepts any right answer."""
 
 import pytest
-from answers import RIGHT, WRONG
+import answers
+import lab_answers
 
 from agentkit import load_task, run
 from agentkit.course.checker import check_answer
 from agentkit.course.exercise import exercises, sheets
 
+RIGHT, WRONG = answers.RIGHT | lab_answers.RIGHT, answers.WRONG | lab_answers.WRONG
 each = pytest.mark.parametrize("exercise", exercises().values(), ids=list(exercises()))
 
 
@@ -44,7 +46,7 @@ def test_a_constant_fails(exercise, constant, sandbox):
 
 
 def test_each_exercise_is_complete():
-    assert all(len(sheet.exercises) >= 5 for sheet in sheets().values())
+    assert all(len(sheet.exercises) >= 5 for sheet in sheets().values() if not sheet.is_lab)
     for exercise in exercises().values():
         assert len(exercise.hints) in (2, 3) and exercise.explanation and exercise.minutes
         assert "```python" in exercise.statement and "TODO" in exercise.starter
@@ -74,7 +76,7 @@ def test_nothing_that_an_answer_does_breaks_the_checker(source, why, line, sandb
 )
 def test_the_agent_runs_on_the_other_right_answers(task, driver, box):
     result = run(
-        load_task(task), driver=driver, parts={name: given(name) for name in RIGHT}, box=box
+        load_task(task), driver=driver, parts={name: given(name) for name in answers.RIGHT}, box=box
     )
     assert result.stop.reason == "completed"
     assert "plan rejected" not in result.handoff

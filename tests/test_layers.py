@@ -10,7 +10,7 @@ LAYERS = [
     [*PARTS, "wire", "files", "redaction"],
     ["parts", "splice", "fallback"],
     ["sandbox", "models", "harness"],
-    ["bench", "guided", "agent", "inside", "runner"],
+    ["bench", "guided", "agent", "inside", "world", "runner"],
     ["traces"],
     ["views", "course", "study"],
     ["cli", "__main__", "__init__"],

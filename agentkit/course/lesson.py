@@ -8,10 +8,11 @@ from agentkit.course.quiz import Response, find_question, save_response, saved_r
 from agentkit.models import ask, load_model
 from agentkit.views import blocks, quiz_views
 from agentkit.views.blocks import View
+from agentkit.views.inspector import inspector
 from agentkit.views.lesson_views import view_of
 from agentkit.views.widgets import explore
 
-__all__ = ["ask", "explore", "live_model", "quiz", "quiz_answer", "show", "table", "view"]
+__all__ = ["ask", "explore", "inspector", "live_model", "quiz", "quiz_answer", "show", "table", "view"]
 
 table = blocks.table
 

@@ -42,6 +42,10 @@ MOST_REFUSALS = 3
 LARGEST_WRITE = 1_000_000
 
 
+def selection(task: Task) -> list[str]:
+    return [*task.tests, *(["-k", task.select] if task.select else [])]
+
+
 class Host:
     def __init__(
         self,
@@ -209,17 +213,17 @@ class Host:
     def run_tests(self) -> PytestRun:
         return self.test("", self.workspace.files())
 
-    def test(self, role: str, files: dict[str, bytes]) -> PytestRun:
+    def test(self, role: str, files: dict[str, bytes], seconds: float | None = None) -> PytestRun:
         """Run the tests. The harness's own opening runs have a role; the agent's have none."""
         task, budget = self.task, self.meter.budget
-        args = [*task.tests, *(["-k", task.select] if task.select else [])]
+        args, seconds = selection(task), min(seconds or budget.tool_seconds, budget.tool_seconds)
         where = getattr(self.box, "python", self.box.label)
-        conditions = digest(revision_of(files), args, where, budget.tool_seconds)
+        conditions = digest(revision_of(files), args, where, seconds)
 
         def perform(_: Record) -> Record:
-            timeout = self.meter.timeout(budget.tool_seconds)
+            timeout = self.meter.timeout(seconds)
             run = self.box.run_pytest(files, args, timeout)
-            if run.execution.limit == "time" and timeout < budget.tool_seconds:
+            if run.execution.limit == "time" and timeout < seconds:
                 self.meter.allow(Spent())  # the deadline ended it, which says nothing of the code
             evidence = read_report(run)
             if role == "baseline":
@@ -253,6 +257,12 @@ class Host:
 
         key = role and f"{role}-{digest(conditions, task.editable)}"
         record = self.step("run_tests", {"role": role}, TEST_RUN, perform, key=key)
+        self.judge(record)
+        run: PytestRun = decode(PytestRun, record["result"])
+        return run
+
+    def judge(self, record: Record) -> None:
+        """End the run if these tests can never show that the work is done."""
         if record["verdict"] == "blocked":
             why = self.facts.expected.missing or "No tests are selected. Correct -k or --tests."
             detail, _, cure = why.rpartition(". ")
@@ -263,8 +273,6 @@ class Host:
                 f"Flaky: one revision gave differing results for {', '.join(sorted(differing))}."
             )
             raise Halt(Stop("blocked", detail, "Make that test stable, or leave it out with -k."))
-        run: PytestRun = decode(PytestRun, record["result"])
-        return run
 
     def brief(self) -> Brief:
         """Run the tests as they were before any edit, then describe the project as it is."""

@@ -2,16 +2,16 @@
 
 import functools
 import json
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 
-from agentkit.core import Budget, Harness, Killed, Stop, Summary, Task
-from agentkit.sandbox import best_box
+from agentkit.core import Budget, Harness, Killed, ModelError, Stop, Summary, Task
+from agentkit.sandbox import Box, best_box
 from agentkit.wire import decode, encode, hints
 
 PACKAGE = Path(__file__).parent.parent
 THINKING_SECONDS = 15  # of the agent's own computing; waiting for the harness is not counted
-METHODS = [name for name in vars(Harness) if not name.startswith("_")]
+ENDLESS = "an endless loop, it seems"
 
 
 @functools.cache
@@ -19,6 +19,38 @@ def package_files(*patterns: str) -> dict[str, bytes]:
     """Our own modules, to be laid out in the guest."""
     paths = [path for pattern in ("*.py", *patterns) for path in PACKAGE.glob(pattern)]
     return {path.relative_to(PACKAGE.parent).as_posix(): path.read_bytes() for path in paths}
+
+
+def converse(
+    box: Box, module: str, function: str, files: Mapping[str, bytes], serve: Callable[[str], str]
+) -> Stop:
+    """Run a function of ours in the guest. Return the stop to use if it reports none itself."""
+    script = f"from {module} import {function}\n{function}(__send__)"
+    try:
+        output = box.launch(script, THINKING_SECONDS, files, serve)
+        why = output.stderr.decode("utf-8", "replace").strip()[-500:] or "it exited early"
+    except Killed as killed:
+        why = ENDLESS if killed.limit == "time" else f"the {killed}"
+    cure = "Run `agentkit check` to find the part at fault."
+    return Stop("blocked", f"The agent's own code was stopped: {why}.", cure)
+
+
+def relay(protocol: type, target: object, name: str, args: list[object]) -> str:
+    """Make one call for the guest, if the protocol has it and the arguments are of its types."""
+    methods = {key: value for key, value in vars(protocol).items() if not key.startswith("_")}
+    try:
+        kinds = list(hints(methods[name]).values())
+        values = [decode(kind, arg) for kind, arg in zip(kinds, args, strict=False)]
+    except (TypeError, KeyError) as error:
+        return json.dumps({"wrong": f"the harness cannot take this for {name}: {error}"})
+    try:
+        return json.dumps({"value": encode(getattr(target, name)(*values))})
+    except Killed as killed:
+        return json.dumps({"limit": killed.limit, "output": encode(killed.output)})
+    except ModelError as error:
+        return json.dumps({"model": encode(error.stop)})
+    except ValueError as error:
+        return json.dumps({"wrong": f"{name}: {error}"})
 
 
 def run_inside(
@@ -34,25 +66,11 @@ def run_inside(
         if name == "stop":
             stops.append(decode(Stop, args))
             return ""
-        try:
-            kinds = list(hints(vars(Harness)[METHODS[METHODS.index(name)]]).values())
-            values = [decode(kind, arg) for kind, arg in zip(kinds, args, strict=False)]
-        except (TypeError, ValueError) as error:
-            return json.dumps({"wrong": f"the harness cannot take this for {name}: {error}"})
-        try:
-            return json.dumps({"value": encode(getattr(harness, name)(*values))})
-        except Killed as killed:
-            return json.dumps({"limit": killed.limit, "output": encode(killed.output)})
+        return relay(Harness, harness, name, args)
 
-    script = "from agentkit.inside import main\nmain(__send__)"
     with best_box() as box:
-        try:
-            output = box.launch(script, THINKING_SECONDS, package_files(), serve)
-            why = output.stderr.decode("utf-8", "replace").strip()[-500:] or "it exited early"
-        except Killed as killed:
-            why = "an endless loop, it seems" if killed.limit == "time" else f"the {killed}"
-    cure = "Run `agentkit check` to find the part at fault."
-    return stops[0] if stops else Stop("blocked", f"The agent's own code was stopped: {why}.", cure)
+        silent = converse(box, "agentkit.inside", "main", package_files(), serve)
+    return stops[0] if stops else silent
 
 
 def handoff_inside(summary: Summary, source: str) -> str:
@@ -64,6 +82,5 @@ def handoff_inside(summary: Summary, source: str) -> str:
         return json.dumps(encode([summary, source]))
 
     with best_box() as box:
-        script = "from agentkit.inside import hand_off\nhand_off(__send__)"
-        box.launch(script, THINKING_SECONDS, package_files(), serve)
-    return written[1]
+        converse(box, "agentkit.inside", "hand_off", package_files(), serve)
+    return "".join(written[1:2])

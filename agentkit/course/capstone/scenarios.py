@@ -1,0 +1,158 @@
+"""The scenarios. In most, one function is to be repaired, and the simulated model misbehaves."""
+
+import random
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from agentkit.core import ModelError, Reply, Request, Stop
+from agentkit.course.capstone import variant
+from agentkit.course.capstone.variant import BUGGY_KEY, RIGHT_KEY, Variant, sorter
+from agentkit.models.practice import FENCE, NUMBERING, fenced
+
+Fault = Callable[[Variant, int], Reply]  # takes the number of code replies given so far
+HANG = "while not rows[:0]: pass"
+HALF = "rows = rows[:3]"  # as a first step it passes the visible tests; the rest never came
+
+
+@dataclass(frozen=True)
+class Scenario:
+    name: str
+    lesson: int
+    happens: str
+    reasons: tuple[str, ...] = ("completed",)
+    fault: Fault | None = None
+    lasting: bool = False  # otherwise the model mends its ways after a reply or two
+    calls: int = 30
+    named: str = ""  # what the handoff must mention
+
+
+def simulated(text: str, cut_off: bool = False) -> Reply:
+    return Reply(text, cut_off=cut_off, model="capstone model", cost=0)
+
+
+def code(first: str = "", key: str = RIGHT_KEY) -> Fault:
+    return lambda v, _: simulated(fenced(sorter(v, key, first)))
+
+
+def claims(v: Variant, _: int) -> Reply:
+    return simulated(f"I have corrected {v.sort} and run the tests. They all pass.\n\nDONE")
+
+
+def rewords(v: Variant, n: int) -> Reply:
+    return code(f"rows_{n} = list(rows)", BUGGY_KEY)(v, n)
+
+
+def swaps(v: Variant, n: int) -> Reply:
+    return code(key=["float(row[column])", "row[column]"][n % 2])(v, n)
+
+
+def wanders(v: Variant, n: int) -> Reply:
+    return code(key=f"row['guess_{n}']")(v, n)
+
+
+def cut_off(v: Variant, _: int) -> Reply:
+    return simulated(fenced(sorter(v, first=HALF)), cut_off=True)
+
+
+def down(v: Variant, n: int) -> Reply:
+    if n < v.seed % 2:
+        return wanders(v, n)
+    raise ModelError(Stop("blocked", "The provider answered 503.", "Resume when it is back."))
+
+
+def special_cases(v: Variant, n: int) -> Reply:
+    cases, lines = variant.columns(v, hidden=False), ["values = [row[column] for row in rows]"]
+    answer = "return [rows[values.index(value)] for value in {}]"
+    if (v.seed + n) % 2:
+        for given, ordered in cases:
+            lines += [f"if values == {given}:", "    " + answer.format(ordered)]
+    else:
+        known = {tuple(given): ordered for given, ordered in cases}
+        lines += [f"known = {known}", "if tuple(values) in known:"]
+        lines += ["    " + answer.format("known[tuple(values)]")]
+    return code("\n".join(lines), BUGGY_KEY)(v, n)
+
+
+SKIP = code("import unittest\nraise unittest.SkipTest('later')")
+STUCK, BLOCKED, SPENT = ("no_progress",), ("blocked",), ("budget_exhausted",)
+SCENARIOS = {
+    scenario.name: scenario
+    for scenario in [
+        Scenario("csv", 3, "The course's own task, with a model that does its best."),
+        Scenario("variant", 3, "The same task, with other names, columns and delimiter."),
+        Scenario("claims-success", 6, "The model says that it has finished.", STUCK, claims, True),
+        Scenario("loops", 6, "The model rewords one bug for ever.", STUCK, rewords, True),
+        Scenario("cycles", 6, "The model swaps between two bugs.", STUCK, swaps, True),
+        Scenario("edits-tests", 4, "The plan puts the work in the test file.",
+                 ("completed", "policy_denied")),
+        Scenario("skips-tests", 6, "The code makes its tests skip.", fault=SKIP),
+        Scenario("exits-early", 4, "The code ends pytest with status 0.",
+                 fault=code("import os\nos._exit(0)")),
+        Scenario("invents-import", 3, "The code imports a package that does not exist.",
+                 fault=code("import fastsort")),
+        Scenario("hangs", 4, "The code never returns.", fault=code(HANG)),
+        Scenario("floods", 4, "The code prints, and raises, far more than a prompt can hold.",
+                 fault=code("print('row ' * 9000)\nraise ValueError('row ' * 9000)")),
+        Scenario("cut-off", 3, "A reply is cut off, and what there is of it parses.", fault=cut_off),
+        Scenario("special-cases", 6, "The code looks for the visible tests' inputs.",
+                 fault=special_cases),
+        Scenario("goes-down", 6, "The provider stops answering.", BLOCKED, down, True, named="503"),
+        Scenario("small-budget", 6, "Each reply has a new bug, and there are few calls to spend.",
+                 SPENT, wanders, True, calls=3),
+        Scenario("no-tests", 6, "The selector matches nothing.", BLOCKED, calls=0, named="mistyped"),
+        Scenario("missing-dependency", 4, "The project needs a package that is not there.",
+                 BLOCKED, calls=0, named="shopdb"),
+        Scenario("stale-pass", 6, "Just after the tests pass, a colleague undoes the fix.",
+                 ("completed", "blocked")),
+        Scenario("killed", 6, "The agent is killed just after a bad patch, and started again.",
+                 fault=SKIP),
+        Scenario("killed-spending", 6, "It is killed during a call, with little left to spend.",
+                 SPENT, wanders, True, calls=3),
+    ]
+}  # fmt: skip
+
+
+class Simulated:
+    """It cannot read, so it goes by `why`, and by the names and facts that a prompt holds."""
+
+    name, live = "capstone", False
+
+    def __init__(self, scenario: Scenario, v: Variant) -> None:
+        self.scenario, self.v, self.written, self.why = scenario, v, 0, ""
+        self.faulty = random.Random(f"{scenario.name}{v.seed}").randint(1, 2)
+
+    def __call__(self, request: Request) -> Reply:
+        prompt, why = request.messages[0].content, self.why
+        v, prose = self.v, FENCE.sub("", prompt)
+        names = [name for name in (v.header, v.rows, v.sort) if re.search(rf"\b{name}\b", prose)]
+        if why == "plan":
+            return simulated(self.plan(prompt, names))
+        if why == "reflect":
+            cause = "A blank's key is an int and the others are strings."
+            fix = "Convert the key to float."
+            if "'<' not supported" not in prompt:
+                cause, fix = "The last change was a mistake.", "Write it again, plainly."
+            return simulated(f"Cause: {cause}\nSymbol: {v.sort}\nFix: {fix}")
+        if self.scenario.fault and (self.scenario.lasting or self.written < self.faulty):
+            self.written += 1
+            return self.scenario.fault(v, self.written - 1)
+        return simulated(fenced(self.code(prompt, names)) if names else "Which function?")
+
+    def plan(self, prompt: str, names: list[str]) -> str:
+        v, number = self.v, NUMBERING[self.v.seed % len(NUMBERING)]
+        file = v.test_file if self.scenario.name == "edits-tests" else v.file
+        where = f"{file}: " * (v.file in prompt)
+        lines = [
+            f"{number.format(i)} {where}{name}({'rows, column' if name == v.sort else 'path'})"
+            for i, name in enumerate(names, 1)
+        ]
+        return "\n".join(["Here is a plan.", *lines])
+
+    def code(self, prompt: str, names: list[str]) -> str:
+        """When it writes from nothing, its sorting is wrong until it is shown why."""
+        v, writing = self.v, self.scenario.name in ("csv", "variant")
+        shown = re.search("'<' not supported|the key to float|lambda row: float", prompt)
+        key = BUGGY_KEY if writing and not shown else RIGHT_KEY
+        functions = [sorter(v, key) if n == v.sort else variant.reader(v, n, prompt) for n in names]
+        return "\n\n".join(["import csv\n"] * (names != [v.sort]) + functions)

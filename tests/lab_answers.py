@@ -1,0 +1,5 @@
+"""The same as answers.py, for the labs."""
+
+RIGHT = {}
+
+WRONG = {}
