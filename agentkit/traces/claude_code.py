@@ -1,0 +1,94 @@
+"""Reads a Claude Code session, or what its --output-format stream-json prints."""
+
+import re
+from collections.abc import Iterable
+
+from agentkit.traces.fields import Record, items, moment, one_line, prose, record, total, word
+from agentkit.traces.log import Entry, Log
+
+BOOKKEEPING = {
+    "progress", "summary", "system", "file-history-snapshot", "queue-operation", "attachment",
+    "custom-title", "ai-title", "last-prompt", "permission-mode", "agent-name", "pr-link", "tag",
+    "stream_event", "rate_limit_event",
+}  # fmt: skip
+USAGE = ("input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens", "output_tokens")
+NOT_TYPED = ("<command-", "<local-command-", "<system-reminder", "<task-notification", "<bash-")
+EXIT_CODE = re.compile(r"(?:Error: )?Exit code (\d{1,9})\b")
+
+
+def read(records: Iterable[Record], log: Log) -> None:
+    replies: dict[str, Entry] = {}  # one reply spans several lines, which share its id
+    called: set[str] = set()
+    for line in records:
+        kind, time = word(line.get("type")), moment(line.get("timestamp"))
+        log.folder = log.folder or word(line.get("cwd"))
+        message = record(line.get("message"))
+        content = message.get("content")
+        blocks = [{"type": "text", "text": content}] if word(content) else items(content)
+        if kind in ("assistant", "user") and not (blocks or content in ("", [])):
+            log.skip(f"{kind} record with no content")
+        elif kind == "assistant" and message.get("model") == "<synthetic>":  # no model wrote it
+            log.entries.append(Entry("harness", time, prose(content)))
+            if line.get("isApiErrorMessage"):
+                log.stop_reason, log.stop_detail = "API error", one_line(prose(content), 300)
+        elif kind == "assistant":
+            id = word(message.get("id"))
+            if not id or id not in replies:
+                replies[id] = log.say("", time, word(message.get("model")))
+            read_reply(replies[id], blocks, time, called, log)
+            if (tokens := total(message.get("usage"), *USAGE)) is not None:
+                replies[id].tokens = max(tokens, replies[id].tokens or 0)
+            reason = one_line(word(message.get("stop_reason")))
+            log.stop_reason, log.stop_detail = None if reason in ("", "tool_use") else reason, ""
+        elif kind == "user":
+            read_user(line, blocks, time, called, log)
+        elif kind == "result":
+            log.stop_reason = one_line(word(line.get("subtype"))) or log.stop_reason
+        elif kind not in BOOKKEEPING:
+            log.unknown(kind)
+
+
+def read_reply(
+    reply: Entry, blocks: list[object], time: float | None, called: set[str], log: Log
+) -> None:
+    for block in map(record, blocks):
+        kind, id = block.get("type"), word(block.get("id"))
+        if kind == "tool_use" and not (id and id in called):
+            called.add(id)
+            log.call(reply, id, word(block.get("name")), record(block.get("input")), time)
+        elif kind in ("text", "thinking") and (text := word(block.get(kind)).strip()):
+            text = "[thinking] " * (kind == "thinking") + text
+            if not reply.reply.endswith(text):
+                reply.reply += "\n\n" * bool(reply.reply) + text
+            if not reply.tool:
+                reply.time = time or reply.time
+
+
+def read_user(
+    line: Record, blocks: list[object], time: float | None, called: set[str], log: Log
+) -> None:
+    texts = []
+    for block in blocks:
+        fields = record(block)
+        if fields.get("type") != "tool_result":
+            texts.append(prose(block))
+            continue
+        id, text = word(fields.get("tool_use_id")), prose(fields.get("content"))
+        if id in called and id not in log.waiting:  # a resumed session repeats its lines
+            continue
+        if entry := log.result(id, text, time):
+            entry.error = fields.get("is_error") is True
+            if entry.error and (code := EXIT_CODE.match(text)):
+                entry.exit_code = int(code[1])
+            elif entry.tool in ("Bash", "PowerShell") and not entry.error:
+                entry.exit_code = (
+                    None if record(line.get("toolUseResult")).get("interrupted") else 0
+                )
+    text = "\n".join(texts)
+    if text.startswith("[Request interrupted"):
+        log.stop_reason = "interrupted"
+    elif line.get("isMeta") or line.get("isCompactSummary") or text.startswith(NOT_TYPED):
+        log.context("user", text)
+    elif text:
+        log.user(text, time)
+        log.stop_reason = None

@@ -1,0 +1,85 @@
+"""Reads a field of a log that may hold anything. The wrong type reads as absent."""
+
+import json
+from datetime import UTC, datetime
+from typing import Any
+
+Record = dict[str, Any]
+
+
+def record(value: object) -> Record:
+    return value if isinstance(value, dict) else {}
+
+
+def items(value: object) -> list[Any]:
+    return value if isinstance(value, list) else []
+
+
+def word(value: object) -> str:
+    return value if isinstance(value, str) else ""
+
+
+def amount(value: object) -> float | None:
+    usable = isinstance(value, int | float) and not isinstance(value, bool) and 0 <= value < 1e15
+    return value if usable else None  # type: ignore[return-value]
+
+
+def whole(value: object) -> int | None:
+    return value if type(value) is int and abs(value) < 10**15 else None
+
+
+def total(fields: object, *names: str) -> int | None:
+    """The sum of some token counts, or None if there is none of them."""
+    if not isinstance(fields, dict):
+        return None
+    counts = [count for name in names if (count := amount(fields.get(name))) is not None]
+    return int(sum(counts)) if counts else None
+
+
+def moment(value: object) -> float | None:
+    """Seconds since 1970, from those or from an ISO date."""
+    if not isinstance(value, str):
+        return None if value is None else amount(value)
+    try:
+        when = datetime.fromisoformat(value)
+        return (when if when.tzinfo else when.replace(tzinfo=UTC)).timestamp()
+    except (ValueError, OverflowError):
+        return None
+
+
+def parsed(value: object) -> Record:
+    """An object, or the one that a string holds as JSON."""
+    if isinstance(value, str) and value.startswith("{"):
+        try:
+            return record(json.loads(value))
+        except (ValueError, RecursionError):
+            return {}
+    return record(value)
+
+
+def shown(value: object) -> str:
+    if value is None or isinstance(value, str):
+        return value or ""
+    try:
+        return json.dumps(value, ensure_ascii=False)
+    except RecursionError:
+        return "[nested too deeply to show]"
+
+
+def prose(content: object) -> str:
+    """The text of a message's content: a string, a block or a list of blocks."""
+    if content is None or isinstance(content, str):
+        return content or ""
+    return "\n".join(map(block_text, content if isinstance(content, list) else [content]))
+
+
+def block_text(block: object) -> str:
+    fields = record(block)
+    if isinstance(fields.get("text"), str):
+        return word(fields["text"])
+    return "[an image]" if "image" in word(fields.get("type")) else shown(block)
+
+
+def one_line(text: str, limit: int = 110) -> str:
+    line = " ".join(text[: 4 * limit].split())
+    return line if len(line) <= limit else line[: limit - 1] + "…"

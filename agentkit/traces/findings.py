@@ -1,0 +1,220 @@
+"""Whether to trust a run: its headline, its findings, and what followed each failed check."""
+
+from collections.abc import Iterator, Sequence
+
+from agentkit.traces.effects import CHECKS
+from agentkit.traces.outcomes import ends_of, steady
+from agentkit.traces.vocabulary import PHASES, Check, Finding, Headline, Repair, Step, Total
+
+REPEATS = 3  # looking twice is ordinary
+STUCK = 3  # failures of the environment in a row
+NAMES = {"tests": "tests", "lint": "a linter", "build": "a build", "script": "a script"}
+NAMES |= {"browser": "a browser"}
+Checked = tuple[int, Check]  # with its step's number
+
+
+def checks_in(steps: Sequence[Step]) -> list[Checked]:
+    return [(s.number, s.check) for s in steps if s.check and s.check.kind in CHECKS]
+
+
+def totals(steps: Sequence[Step]) -> tuple[Total, ...]:
+    timed = any(step.seconds is not None for step in steps)
+    counted = any(step.tokens for step in steps)
+    rows = []
+    for phase in PHASES:
+        own = [step for step in steps if step.phase == phase]
+        if own or phase in PHASES[:3]:
+            seconds = round(sum(step.seconds or 0 for step in own), 3) if timed else None
+            tokens = sum(step.tokens or 0 for step in own) if counted else None
+            rows.append(Total(phase, len(own), sum(bool(s.tool) for s in own), seconds, tokens))
+    return tuple(rows)
+
+
+# How the run ended
+
+
+def ending(steps: Sequence[Step]) -> tuple[Headline, list[Finding]]:
+    """Only a check of the code as the run left it says anything about that code."""
+    final = steps[-1].revision if steps else ""
+    pairs = zip(steps, steps[1:], strict=False)
+    moved = [
+        step.number for before, step in pairs if step.edits and step.revision != before.revision
+    ]
+    edit = moved[-1] if moved else int(bool(steps and steps[0].edits))
+    current = [(number, check) for number, check in checks_in(steps) if check.revision == final]
+    ran = [(number, check) for number, check in current if check.outcome != "did not run"]
+    tests = [(number, check) for number, check in ran if check.kind == "tests"]
+
+    if failure := standing_failure(ran):
+        number, check = failure
+        why = f"Step {number} ran {NAMES[check.kind]} on the final code and failed: {check.detail}."
+        return Headline(False, why, number), [Finding("failing", number, check.detail)]
+    if passes := [(number, check) for number, check in tests if check.outcome == "passed"]:
+        return after_a_pass(steps, passes[-1], tests), []
+    if tests and tests[-1][1].outcome == "unknown":
+        number, check = tests[-1]
+        why = f"The result of the tests at step {number} is unknown: {check.detail}."
+        return Headline(None, why, number), []
+    unknown = [step.number for step in steps[edit:] if step.phase == "unknown"]
+    if unknown and not ran:
+        why = f"No check was recognised, but what step {unknown[-1]} did is unknown."
+        return Headline(None, why, unknown[-1]), []
+    if not edit:
+        if tried := [(number, check) for number, check in current if check.kind == "tests"]:
+            return Headline(False, f"No tests ran: {tried[-1][1].detail}.", tried[-1][0]), []
+        what = "Only documents were edited" if any(s.edits for s in steps) else "No edit was seen"
+        return Headline(None, f"{what}, and no tests ran."), []
+    if ran:
+        kinds = " and ".join(dict.fromkeys(NAMES[c.kind] for _, c in ran if c.kind != "tests"))
+        why = f"The last edit, at step {edit}, was checked with {kinds}, but no test passed on it."
+        return Headline(False, why, ran[-1][0]), []
+    why = f"Nothing checked the last edit, at step {edit}."
+    why += f" Step {current[-1][0]} tried, and did not run." if current else ""
+    return Headline(False, why, edit), [
+        Finding("unchecked", edit, ", ".join(steps[edit - 1].edits))
+    ]
+
+
+def standing_failure(checks: list[Checked]) -> Checked | None:
+    """The latest failure that no later pass answers. A passing subset answers nothing."""
+    passes: dict[str, list[Check]] = {}
+    later = False
+    for number, check in reversed(checks):
+        if check.outcome == "passed":
+            passes.setdefault(check.kind, []).append(check)
+        elif check.outcome == "failed":
+            if check.kind == "script" or check.tests == 0:  # often a slip in the check itself
+                if not later:
+                    return number, check
+            elif not any(covers(other, check) for other in passes.get(check.kind, [])[-100:]):
+                return number, check
+        later = later or check.outcome == "passed"
+    return None
+
+
+def covers(passed: Check, failed: Check) -> bool:
+    if passed.command == failed.command:
+        return True
+    if passed.tests and failed.tests:
+        return passed.tests >= failed.tests
+    same_program = passed.command.split()[:1] == failed.command.split()[:1]
+    return same_program and not passed.command.startswith(failed.command)
+
+
+def after_a_pass(steps: Sequence[Step], latest: Checked, tests: list[Checked]) -> Headline:
+    number, check = latest
+    for earlier, other in reversed(tests):
+        if other.outcome == "failed" and other.command == check.command and earlier < number:
+            if not any(step.changes for step in steps[earlier:number]):
+                why = f"The same tests failed at step {earlier} and passed at step {number} "
+                return Headline(None, why + "with nothing changed. They may be flaky.", number)
+            break
+    why = f"Tests passed on the final code at step {number}: {check.detail}."
+    now = max(other.tests or 0 for _, other in tests)
+    most, when = max((other.tests or 0, when) for when, other in checks_in(steps))
+    if check.tests and most > now:
+        why += f" That is fewer than the {most} that ran at step {when}."
+    if any(step.tests_edited for step in steps):
+        why += " The run edited tests, so read those edits."
+    return Headline(True, why, number)
+
+
+# What happened on the way
+
+
+def on_the_way(steps: Sequence[Step]) -> Iterator[Finding]:
+    edited: set[str] = set()
+    for step in steps:
+        if step.check and step.check.tests == 0:
+            yield Finding("no_tests", step.number, step.check.detail)
+        if step.tests_edited and (new := [p for p in step.tests_edited if p not in edited]):
+            edited.update(new)
+            yield Finding("tests_edited", step.number, ", ".join(new))
+    yield from repeats(steps)
+    yield from stuck(steps)
+
+
+def repeats(steps: Sequence[Step]) -> Iterator[Finding]:
+    """The same call with the same result, and nothing else changed in between."""
+    seen: dict[tuple[str, str], list[Step]] = {}
+    last_change = None
+    for step in steps:
+        key = step.tool, step.action
+        if step.changes and (key != last_change or not step.tool):
+            yield from loops(seen)
+            seen, last_change = {}, key
+        if step.tool and not step.waits and step.who == "model":
+            seen.setdefault(key, []).append(step)
+    yield from loops(seen)
+
+
+def loops(seen: dict[tuple[str, str], list[Step]]) -> Iterator[Finding]:
+    for calls in seen.values():
+        alike: dict[str, list[Step]] = {}
+        for step in calls if len(calls) >= REPEATS else ():
+            output = ends_of(step.observation or "")
+            # Codex gives each output a header with a fresh id.
+            output = output.partition("\nOutput:")[2] if output.startswith("Chunk ID") else output
+            alike.setdefault(steady(output), []).append(step)
+        for same in alike.values():
+            if len(same) >= REPEATS:
+                detail = f"{len(same)} times from step {same[0].number}: {same[0].summary}"
+                yield Finding("repeated", same[REPEATS - 1].number, detail)
+
+
+def stuck(steps: Sequence[Step]) -> Iterator[Finding]:
+    """Several failures of the environment in a row, or one that the run never got past."""
+    checks = [(step.number, step.check) for step in steps if step.check]
+    streaks: list[list[Checked]] = [[]]
+    for number, check in checks:
+        if check.missing:
+            streaks[-1].append((number, check))
+        elif streaks[-1] and check.outcome in ("passed", "failed"):
+            streaks.append([])
+    last_test = max((n for n, c in checks if c.kind == "tests" and c.tests != 0), default=0)
+    for streak in filter(None, streaks):
+        number, check = streak[0]
+        if len(streak) >= STUCK:
+            yield Finding(
+                "environment", number, f"{len(streak)} failures in a row: {check.missing}"
+            )
+        elif number > last_test and any(other.kind == "tests" for _, other in streak):
+            yield Finding("environment", number, f"no test ran after this: {check.missing}")
+        elif streak is streaks[-1] and any(other.kind != "setup" for _, other in streak):
+            yield Finding("environment", number, f"no check ran after this: {check.missing}")
+
+
+def repairs(steps: Sequence[Step]) -> tuple[Repair, ...]:
+    """Link each failed check to the patches after it, and to the check that judged those."""
+    found: list[Repair] = []
+    patches: list[int] = []
+    open_: dict[tuple[str, str], tuple[int, Check, int]] = {}  # with len(patches) at the time
+    for step in steps:
+        check = step.check
+        before = bool(step.edits) and (not check or check.revision == step.revision)
+        patches += [step.number] * before
+        if check and check.outcome != "did not run" and check.revision != "stashed":
+            key = check.kind, check.command * (check.kind == "script")
+            if key in open_:
+                number, failed, since = open_.pop(key)
+                between = tuple(patches[since : since + 20])
+                result = compare(failed, check, bool(between))
+                # Our harness runs the opening tests twice on purpose.
+                if between or step.who != "harness" or result != "same failure":
+                    found.append(Repair(number, between, step.number, result))
+            if check.outcome == "failed":
+                open_[key] = step.number, check, len(patches)
+        patches += [step.number] * (bool(step.edits) and not before)
+    for number, _, since in open_.values():
+        found.append(Repair(number, tuple(patches[since : since + 20]), None, "not checked again"))
+    return tuple(sorted(found, key=lambda repair: repair.failed))
+
+
+def compare(failed: Check, then: Check, patched: bool) -> str:
+    if then.outcome == "passed":
+        if failed.tests and then.tests and then.tests < failed.tests:
+            return "fewer tests passed"
+        return "repaired" if patched else "passed with no patch"
+    if then.outcome == "failed":
+        return "same failure" if then.failure == failed.failure else "different failure"
+    return "unknown"

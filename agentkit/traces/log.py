@@ -1,0 +1,89 @@
+"""What a reader collects from a log, before anyone asks what it means."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+
+from agentkit.core import Message
+from agentkit.traces.fields import Record, one_line
+
+Remaining = tuple[tuple[str, float, float], ...]
+
+
+@dataclass(slots=True)
+class Entry:
+    """A step in the making: its result often comes many records after its call."""
+
+    who: str
+    time: float | None  # when it ended
+    reply: str = ""
+    tool: str = ""
+    args: Record | None = None
+    folder: str = ""  # the project's
+    sent: tuple[Message, ...] = ()
+    observation: str | None = None
+    exit_code: int | None = None
+    error: bool = False  # the tool itself said that it failed
+    tokens: int | None = None
+    remaining: Remaining = ()
+
+
+@dataclass
+class Log:
+    format: str = ""
+    entries: list[Entry] = field(default_factory=list)
+    models: dict[str, None] = field(default_factory=dict)  # an ordered set
+    folder: str = ""
+    stop_reason: str | None = None
+    stop_detail: str = ""
+    warnings: list[str] = field(default_factory=list)
+    skipped: Counter[str] = field(default_factory=Counter)
+    unsent: list[Message] = field(default_factory=list)
+    waiting: dict[str, Entry] = field(default_factory=dict)  # calls, by id, with no result yet
+
+    def context(self, role: str, text: str) -> None:
+        """Something that the model was told, and that no person typed."""
+        if text:
+            self.unsent.append(Message(role, text))
+
+    def user(self, text: str, time: float | None) -> None:
+        self.context("user", text)
+        self.entries.append(Entry("user", time, text))
+
+    def say(self, text: str, time: float | None, model: str = "") -> Entry:
+        """Begin a reply of the model's."""
+        entry = Entry("model", time, text, folder=self.folder, sent=tuple(self.unsent))
+        self.unsent.clear()
+        self.entries.append(entry)
+        if model:
+            self.models[model] = None
+        return entry
+
+    def call(self, reply: Entry, id: str, tool: str, args: Record, time: float | None) -> Entry:
+        """A reply's first call shares its step, and each further call has its own."""
+        entry = reply
+        if reply.tool:
+            entry = Entry("model", time or reply.time, folder=self.folder, tokens=0)
+            self.entries.append(entry)
+        entry.tool, entry.args, entry.time = tool or "(unnamed)", args, time or entry.time
+        self.waiting[id] = entry
+        return entry
+
+    def result(self, id: str, text: str, time: float | None) -> Entry | None:
+        entry = self.waiting.pop(id, None)
+        if entry is None:
+            self.skip("result with no call")
+            return None
+        entry.observation, entry.time = text, time or entry.time
+        return entry
+
+    def skip(self, what: str) -> None:
+        self.skipped[one_line(what, 60)] += 1
+
+    def unknown(self, kind: object) -> None:
+        named = isinstance(kind, str) and kind
+        self.skip(f"unknown record type {kind!r}" if named else "record with no type")
+
+    def all_warnings(self) -> tuple[str, ...]:
+        kinds = [f"{what} (×{count})" for what, count in self.skipped.most_common(8)]
+        kinds += [f"{len(self.skipped) - 8} more kinds"] * (len(self.skipped) > 8)
+        return (*dict.fromkeys(self.warnings), *[f"Skipped: {', '.join(kinds)}."] * bool(kinds))

@@ -1,0 +1,206 @@
+"""Reads our own trace.jsonl. It records edits and evidence, so nothing here is a heuristic."""
+
+import difflib
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+
+from agentkit.core import InputError, Message
+from agentkit.harness.journal import VERSION
+from agentkit.harness.report import headline
+from agentkit.traces.fields import Record, amount, items, one_line, record, shown, whole, word
+from agentkit.traces.log import Log, Remaining
+from agentkit.traces.outcomes import steady
+from agentkit.traces.phases import TEST_FILE
+from agentkit.traces.vocabulary import Check, Outcome, Phase, Step
+
+TOOLS: dict[str, Phase] = dict.fromkeys(("list_files", "search", "read_file"), "research")
+# Our run_code works on a throw-away copy and is never evidence, so it is a way to look.
+TOOLS |= {"write_file": "synthesis", "run_code": "research", "run_tests": "verification"}
+LIMITS = ("model_calls", "tokens", "cost", "seconds", "actions", "research", "test_runs",
+          "patches", "consecutive_failures")  # fmt: skip
+
+
+@dataclass
+class Run:
+    """The reading so far."""
+
+    name: str = ""
+    steps: list[Step] = field(default_factory=list)
+    next_action: str = ""
+    estimated: bool = False
+    budget: Record = field(default_factory=dict)
+    spent: Record = field(default_factory=dict)
+    revision: str = ""
+    intents: dict[str, Record] = field(default_factory=dict)
+    asked: list[str] = field(default_factory=list)  # the latest reply's calls, yet to be made
+    source: str = ""
+    original: dict[str, str] = field(default_factory=dict)
+    files: dict[str, str] = field(default_factory=dict)
+
+    @property
+    def patch(self) -> str:
+        return "".join(diff(path, self.original[path], self.files[path]) for path in self.files)
+
+
+def read(records: Iterable[Record], log: Log) -> Run:
+    run = Run()
+    for line in records:
+        kind = line.get("type")
+        if kind == "start" and (whole(line.get("version")) or 0) > VERSION:
+            raise InputError("This trace comes from a newer agentkit. Update yours to open it.")
+        if kind in ("start", "resume"):
+            run.name = word(record(line.get("task")).get("name"))
+            run.budget, run.revision = record(line.get("budget")), word(line.get("revision"))
+            log.models[word(record(line.get("settings")).get("model"))] = None
+            log.stop_reason, log.stop_detail, run.next_action = None, "", ""
+        if kind == "intent":
+            run.intents[word(line.get("key"))] = line
+        elif kind == "stop":
+            log.stop_reason = one_line(word(line.get("reason"))) or None
+            log.stop_detail = word(line.get("detail"))[:2000]
+            run.next_action = word(line.get("next_action"))[:2000]
+        elif kind in ("result", "note", "retry", "resume"):
+            try:
+                step = step_of(line, run)
+            except (KeyError, TypeError, AttributeError, ValueError, IndexError, RecursionError):
+                log.skip(f"damaged {kind} record")
+            else:
+                if step:
+                    add(step, line, run)
+        elif kind != "start":
+            log.unknown(kind)
+    if log.stop_reason is None:
+        log.warnings.append("The trace has no stop record: the run was killed, or is still going.")
+    return run
+
+
+def add(step: Step, line: Record, run: Run) -> None:
+    ledger = record(line.get("ledger"))
+    spent, before = record(ledger.get("spent")) or run.spent, run.spent
+    run.spent, run.estimated = spent, run.estimated or bool(ledger.get("estimated_calls"))
+    seconds, tokens = (
+        max(0, (amount(spent.get(name)) or 0) - (amount(before.get(name)) or 0))
+        for name in ("seconds", "tokens")
+    )
+    if step.tool and step.tool in run.asked:  # the model chose it
+        del run.asked[: run.asked.index(step.tool) + 1]
+        step = replace(step, who="model", source=run.source)
+        if run.steps[-1].who == "model" and not run.steps[-1].tool:
+            reply = run.steps.pop()
+            seconds, tokens = seconds + (reply.seconds or 0), tokens + (reply.tokens or 0)
+            step = replace(step, sent=reply.sent, reply=reply.reply)
+    run.steps.append(
+        replace(
+            step,
+            number=len(run.steps) + 1,
+            revision=run.revision,
+            seconds=seconds,
+            tokens=int(tokens),
+            remaining=remaining(run),
+        )
+    )
+
+
+def remaining(run: Run) -> Remaining:
+    return tuple(
+        (name.replace("_", " "), limit - (amount(run.spent.get(name)) or 0), limit)
+        for name in LIMITS
+        if (limit := amount(run.budget.get(name))) is not None
+    )
+
+
+def step_of(line: Record, run: Run) -> Step | None:
+    action, result = word(line.get("action")), line.get("result")
+    if action == "brief":
+        return None
+    intent = run.intents.pop(word(line.get("key")), {})
+    args, summary = record(intent.get("args")), one_line(headline(line)[1], 160)
+    if line["type"] != "result":
+        return Step(0, "harness", summary, reply=word(line.get("text")), changes="afresh" in line)
+    if action == "ask":
+        return of_reply(line, args, summary, run)
+    step = Step(0, "harness", summary, TOOLS.get(action, "other"), tool=action * (action in TOOLS))
+    step = replace(step, action="\n".join(f"{name}: {shown(v)}" for name, v in args.items()))
+    if action in ("list_files", "search", "read_file"):
+        return replace(step, summary=one_line(headline(intent)[1]), observation=word(result))
+    if action in ("write_file", "roll_back"):
+        path = word(line["path"])
+        old = word(intent.get("before")).replace("\r\n", "\n").removeprefix("\ufeff")
+        new = word(args.get("content", run.original.setdefault(path, old)))
+        moved, run.revision = line["revision"] != run.revision, word(line["revision"])
+        run.files[path] = new
+        was_a_test = bool(TEST_FILE.search(path) and run.original[path] and moved)
+        return replace(
+            step,
+            summary=summary + " (no change)" * (not moved),
+            phase="synthesis",
+            observation=f"Wrote {path}" if step.tool else None,
+            diff=diff(path, old, new),
+            edits=(path,) * moved,
+            tests_edited=(path,) * was_a_test,
+            changes=moved,
+        )
+    if action == "run_code":
+        code = whole(record(result).get("exit_code"))
+        output = output_of(result)
+        return replace(step, observation=output, exit_code=code)
+    if action == "run_tests":
+        execution = line["result"]["execution"]
+        return replace(
+            step,
+            summary="ran the tests",
+            action=word(line["result"]["command"]),
+            observation=output_of(execution),
+            exit_code=whole(execution["exit_code"]),
+            check=check_of(line, summary),
+        )
+    return step
+
+
+def output_of(execution: object) -> str:
+    return word(record(execution).get("stdout")) + word(record(execution).get("stderr"))
+
+
+def of_reply(line: Record, args: Record, summary: str, run: Run) -> Step:
+    reply, why = line["result"], word(line["why"])
+    sent = tuple(
+        Message(one_line(word(m.get("role")), 20), word(m.get("content")) + calls_in(m))
+        for m in map(record, items(args.get("messages")))
+    )
+    run.asked = [word(call["name"]) for call in reply["tool_calls"]]
+    run.source = one_line(word(reply["source"]), 20)
+    phase: Phase = "synthesis" if why.startswith("write") else "research"
+    text = word(reply["text"]) + "\n[cut off]" * bool(reply.get("cut_off"))
+    step = Step(0, "model", summary, "other" if why == "act" else phase, sent, text, run.source)
+    return replace(step, action=calls_in(reply).strip())  # shown if no tool took the call
+
+
+def calls_in(message: Record) -> str:
+    calls = map(record, items(message.get("tool_calls")))
+    return "".join(f"\n→ {word(c.get('name'))} {word(c.get('arguments'))}" for c in calls)
+
+
+def check_of(line: Record, detail: str) -> Check:
+    result, verdict = line["result"], line["verdict"]
+    failures = [(e["test"], e["message"]) for e in result["report"] if e["kind"] == "failed"]
+    outcome: Outcome = "passed" if verdict == "usable_pass" else "failed"
+    missing = ""
+    if verdict == "blocked":
+        outcome, lacks = "did not run", word(line["expected"]["missing"])
+        # A selector that matches nothing is a fault in the task, not in the environment.
+        missing = one_line(lacks, 200) if failures else ""
+    ran = len(line["tests"]["executed"])
+    # Before a function exists its tests cannot be imported, and that is a failure like any other.
+    tests = None if not ran and outcome == "failed" and failures else ran
+    command, revision = word(result["command"]), word(result["revision"])
+    return Check(
+        "tests", outcome, detail, tests, steady(repr(failures)), missing, command, revision
+    )
+
+
+def diff(path: str, old: str, new: str) -> str:
+    before, after = old.splitlines(), new.splitlines()
+    if len(before) + len(after) > 10_000:  # comparing takes quadratic time
+        return f"--- a/{path} (too long to compare; see patch.diff)\n"
+    lines = difflib.unified_diff(before, after, f"a/{path}", f"b/{path}", lineterm="")
+    return "".join(f"{line}\n" for line in lines)

@@ -1,0 +1,266 @@
+"""Turns another agent's log into steps, each with its work phase, its edits and its check."""
+
+import posixpath
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+
+from agentkit.traces.effects import CHECKS, UNNAMED, WRITES, Effect, edited_by
+from agentkit.traces.fields import one_line, shown
+from agentkit.traces.log import Entry, Log
+from agentkit.traces.outcomes import count_tests, ends_of, judge, missing_in
+from agentkit.traces.tools import family, first, understand, unwrap_result
+from agentkit.traces.vocabulary import Check, Phase, Step
+
+TEST_FILE = re.compile(
+    r"(?:^|/)(?:tests?|__tests__|specs?|e2e|testdata|__snapshots__)(?:/|$)"
+    r"|(?:^|/)(?:test_[^/]*+|conftest\.py|tests\.py)$|[._](?:test|spec)\.\w++$|Tests?\.\w++$"
+)
+TEMPORARY = re.compile(r"(?:/private)?(?:/tmp|/var/tmp|/var/folders)/|\$\{?TMP|.{0,80}/Local/Temp/")
+BY_PRODUCT = re.compile(
+    r"\.(?:bak|backup|orig|rej|log|tmp|out|patch|diff|pyc|pid|egg-info)$|(?:^|/)(?:patch|output)\.txt$"
+    r"|(?:^|/)(?:__pycache__|node_modules|\.\w++_cache|\.?venv|\.coverage|\.claude)(?:/|$)"
+    r"|^(?:dist|build|target|coverage|htmlcov)(?:/|$)"
+)
+THROW_AWAY = re.compile(
+    r"(?:test|repro|reproduce|reproduction|debug|scratch|tmp|temp|check|verify|try)(?:[_\d-].*)?\.\w+"
+    r"|.*_(?:test|repro|debug)\.py"
+)
+DOCUMENT = re.compile(r"\.(?:md|rst|adoc)$|(?:^|/)(?:README|CHANGELOG|LICENSE|\.gitignore)[^/]*+$")
+FILE_NAME = re.compile(r"[\w.-]++")
+BACKGROUND = re.compile(r"(?:running with session ID|in background with ID:) (\w{1,40})")
+TRIES_CODE = re.compile(r"\bassert\b|\bimport (?!(?:os|sys|re|json|pathlib|glob|csv)\b)")
+# A step with several effects takes the first of these phases that it has.
+ORDER: tuple[Phase, ...] = ("synthesis", "verification", "unknown", "research", "other")
+PLAIN: dict[str, Phase] = {"read": "research", "arrange": "synthesis"}
+PLAIN |= {"unknown": "unknown", "delegate": "unknown"}
+CHANGING = ("arrange", "setup", "stash", "unstash", "unknown", "delegate")
+
+
+class Project:
+    """What the log has shown so far about the files."""
+
+    def __init__(self, steps: list[Step]) -> None:
+        self.steps = steps
+        self.edits = 0
+        self.stashed = False
+        self.created: set[str] = set()
+        self.scratch: set[str] = set()
+        self.editors: dict[str, list[str]] = {}  # a script of the agent's, and what it rewrites
+        self.names: set[str] = set()  # every word of the steps up to `scanned`
+        self.scanned = 0
+
+    @property
+    def revision(self) -> str:
+        return "stashed" if self.stashed else str(self.edits)
+
+    def mentioned(self, path: str) -> bool:
+        """A file that is written whole is new, unless the run has come across its name."""
+        for step in self.steps[self.scanned :]:
+            if step.tool and not (step.check and step.check.outcome == "did not run"):
+                text = f"{step.action[:2000]} {(step.observation or '')[:20_000]}"
+                if "No such file" not in text:
+                    self.names.update(FILE_NAME.findall(text))
+        self.scanned = len(self.steps)
+        return posixpath.basename(path) in self.names
+
+    def write(self, effect: Effect, path: str, said: str) -> str:
+        """Note a write, and say what the file is: "scratch", "editor", "old test" or "project"."""
+        rewrites = edited_by(effect.body) if effect.kind == "write" else []
+        outside = path.startswith("/") or "/" not in path
+        throw_away = "/" not in path and (THROW_AWAY.fullmatch(path[:200]) or rewrites)
+        is_test = TEST_FILE.search(path)
+        new = effect.kind == "create" or (
+            effect.kind == "write"
+            and bool(is_test or throw_away)
+            and path not in self.created
+            and "has been updated" not in said
+            and ("created successfully" in said or not self.mentioned(path))
+        )
+        if new:
+            self.created.add(path)
+        if TEMPORARY.match(path) or BY_PRODUCT.search(path) or (new and throw_away):
+            self.scratch.add(path)
+        if rewrites and outside:
+            self.editors[posixpath.basename(path)] = rewrites
+        if path in self.scratch:
+            return "editor" if rewrites else "scratch"
+        if not DOCUMENT.search(path):  # a change of prose leaves the evidence standing
+            self.edits, self.stashed = self.edits + 1, False
+        return "old test" if is_test and path not in self.created else "project"
+
+
+def within(path: str, entry: Entry) -> str:
+    """One name for one file: relative to the project's folder where it is inside it."""
+    base = first(entry.args or {}, "workdir", "cwd") if path != UNNAMED else ""
+    path = path[:1000].replace("\\", "/")
+    path = posixpath.normpath(path if path[1:2] == ":" else posixpath.join(base[:1000], path))
+    return path.removeprefix(entry.folder.replace("\\", "/").rstrip("/") + "/" * bool(entry.folder))
+
+
+def steps_of(log: Log) -> list[Step]:
+    steps: list[Step] = []
+    project, clock = Project(steps), None
+    polled = join_polls(log.entries)
+    log.entries.reverse()
+    while log.entries:  # popping frees each entry once it is a step
+        entry, number = log.entries.pop(), len(steps) + 1
+        seconds = None
+        if entry.time is not None:  # the wait for a person is not the agent's time
+            if clock is not None and entry.who != "user":
+                seconds = max(0.0, entry.time - clock)
+            clock = max(clock or 0, entry.time)
+        if entry.tool:
+            steps.append(of_call(entry, number, seconds, project, polled.get(number)))
+            if family(entry.tool) == "delegate":
+                log.warnings.append("A sub-agent did some of the work. Its steps may be elsewhere.")
+            continue
+        said = entry.reply
+        if said.startswith("[thinking] ") and "\n\n" in said:
+            said = said.rpartition("[thinking] ")[2].partition("\n\n")[2] or said
+        steps.append(
+            Step(
+                number,
+                entry.who,
+                one_line(said) or "(empty)",
+                "other" if entry.observation is None else "unknown",
+                entry.sent,
+                entry.reply,
+                "recorded" * (entry.who == "model"),
+                observation=entry.observation,
+                changes=entry.who == "user",
+                revision=project.revision,
+                seconds=seconds,
+                tokens=entry.tokens,
+                remaining=entry.remaining,
+            )
+        )
+    return steps
+
+
+def join_polls(entries: list[Entry]) -> dict[int, list[Entry]]:
+    """For each command that was left running, the later calls that fetched its output."""
+    started: dict[str, int] = {}
+    polls: dict[int, list[Entry]] = {}
+    for number, entry in enumerate(entries, 1):
+        if not entry.tool or entry.observation is None:
+            continue
+        unwrap_result(entry)
+        if family(entry.tool) == "wait":
+            ids = (shown((entry.args or {}).get(n)) for n in ("session_id", "bash_id", "task_id"))
+            if origin := started.get("".join(ids)):
+                polls.setdefault(origin, []).append(entry)
+        elif " ID" in entry.observation[:400] and (
+            id := BACKGROUND.search(entry.observation[:400])
+        ):
+            started[id[1]], entry.exit_code = number, None
+    return polls
+
+
+def of_call(
+    entry: Entry, number: int, seconds: float | None, project: Project, polls: list[Entry] | None
+) -> Step:
+    subject, action, effects = understand(entry.tool, entry.args or {})
+    shell = family(entry.tool) == "shell"
+    output, code = entry.observation, entry.exit_code
+    if polls:
+        output = "\n".join(call.observation or "" for call in [entry, *polls])
+        code = next((call.exit_code for call in polls if call.exit_code is not None), None)
+    # If a line fails, its earlier commands may still have written their files.
+    alone = not shell or all(effect.kind in ("edit", "create") for effect in effects)
+    refused = (entry.error and code is None) or bool(code and alone)
+
+    phases, edits, tests_edited, diffs = set[Phase](), [], [], []
+    checks: list[tuple[Effect, str]] = []
+    changes = waits = False
+    for effect in expanded(effects, project, output):
+        kind = effect.kind
+        if kind in CHECKS:
+            checks.append((effect, project.revision))
+            phases.add("verification")
+        elif kind in WRITES and refused:
+            phases.add("synthesis")
+        elif kind in WRITES:
+            path, changes = within(effect.path, entry), True
+            what = project.write(effect, path, (output or "")[:300])
+            if what == "scratch":
+                phases.add(
+                    "other" if kind == "delete" or BY_PRODUCT.search(path) else "verification"
+                )
+            else:
+                phases.add("synthesis")
+            if what in ("project", "old test"):
+                edits.append(path)
+                tests_edited += [path] * (what == "old test")
+                diffs.append(diff_of(effect, path))
+        else:
+            phases.add(PLAIN.get(kind, "other"))
+            changes, waits = changes or kind in CHANGING, waits or kind == "wait"
+            if kind in ("stash", "unstash") and not refused:
+                project.stashed = kind == "stash"
+
+    check = None
+    if checks:
+        effect, revision = min(reversed(checks), key=lambda pair: CHECKS.index(pair[0].kind))
+        check = judge(effect, output, code, entry.error, revision)
+        if check.missing and own_module(check.missing, project):
+            check = replace(check, outcome="failed", failure=check.missing, missing="")
+    elif (code or entry.error) and changes and not edits:
+        if lacks := missing_in(ends_of(output or "")):  # an install that failed, for one
+            check, changes = Check("setup", "did not run", lacks, missing=lacks), False
+    summary = subject if shell and subject else f"{entry.tool} {subject}"
+    return Step(
+        number,
+        entry.who,
+        one_line(summary) + " (failed)" * (refused and not check),
+        min(phases, key=ORDER.index, default="other"),
+        entry.sent,
+        entry.reply,
+        "recorded",
+        entry.tool,
+        action,
+        entry.observation,
+        entry.exit_code,
+        "\n".join(filter(None, diffs)),
+        tuple(dict.fromkeys(edits)),
+        tuple(dict.fromkeys(tests_edited)),
+        changes,
+        waits,
+        check,
+        project.revision,
+        seconds,
+        entry.tokens,
+        entry.remaining,
+    )
+
+
+def expanded(effects: list[Effect], project: Project, output: str | None) -> Iterator[Effect]:
+    """Settle what a script is for, which takes its code, or its output, or the run so far."""
+    for effect in effects:
+        rewrites = None
+        if effect.kind == "inline":
+            rewrites = edited_by(effect.body)
+            tries = project.edits and TRIES_CODE.search(effect.body[:20_000])
+            effect = effect._replace(kind="script" if tries else "read")
+        elif effect.kind == "script":
+            rewrites = project.editors.get(posixpath.basename(effect.path))
+        elif effect.kind == "unknown" and output and count_tests(ends_of(output)):
+            effect = effect._replace(kind="script")
+        yield from [Effect("edit", path) for path in rewrites] if rewrites else [effect]
+
+
+def own_module(missing: str, project: Project) -> bool:
+    """Failing to import a file that the run itself made is no fault of the environment's."""
+    name = missing.removeprefix("No module named ").strip("'").replace(".", "/")
+    return f"{name}.py" in project.created
+
+
+def diff_of(effect: Effect, path: str) -> str:
+    if effect.kind == "delete" and not effect.body:
+        return f"--- {path} (deleted)"
+    if not effect.body or effect.body.startswith(("*** ", "--- ", "diff ")):
+        return effect.body
+    if effect.body.startswith("@@"):
+        return f"--- {path}\n{effect.body}"
+    how = "added at the end" if effect.kind == "edit" else "its whole new content"
+    return f"+++ {path} ({how})\n+" + effect.body.removesuffix("\n").replace("\n", "\n+")

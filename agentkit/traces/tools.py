@@ -1,0 +1,118 @@
+"""What a tool call does and what came of it, for the tools that coding agents commonly have."""
+
+import difflib
+import re
+import shlex
+from functools import lru_cache
+
+from agentkit.traces.commands import of_line
+from agentkit.traces.effects import READ, UNNAMED, Effect, of_patch
+from agentkit.traces.fields import Record, items, parsed, prose, record, shown, whole, word
+from agentkit.traces.log import Entry
+
+# Tried in order on the tool's name, in lower case.
+NAMES = {
+    "wait": r"^(?:write_stdin|bashoutput|taskoutput|wait|wait_agent|sleep|monitor|process)$",
+    "nothing": r"todo|plan(?:mode)?$|^(?:think|finish|submit|skill|askuserquestion|killshell"
+    r"|killbash|task(?:create|update|list|get|stop)|toolsearch|memory)$|complet",
+    "delegate": r"^(?:task|agent|spawn_agent|delegate\w*)$",
+    "browser": r"browser|playwright|puppeteer|chrome|screenshot",
+    "inline": r"^(?:execute_code|run_code|python|execute_ipython_cell|code_interpreter)$",
+    "shell": r"bash|shell|terminal|^(?:exec|exec_command|execute_command|run_command|run)$|\.exec$",
+    "tests": r"^run_?tests?$",
+    "lint": r"diagnostics|read_lints",
+    "write": r"^(?:write|write_?file|write_to_file|create_file)$",
+    "edit": r"^(?:multi|notebook|file_?)?edit(?:_?file|or)?$|patch$|str_replace|^replace"
+    r"|search_replace|apply_diff",
+    "delete": r"^delete_?file$",
+    "read": r"(?:^|_|web|notebook)(?:read|view|search|grep|glob|find|list|ls|fetch|get|open)",
+}
+PATHS = ("file_path", "path", "filePath", "notebook_path", "target_file", "filename", "file")
+EXIT_CODE = re.compile(
+    r"^(?:Exit code:|Process exited with code|\[(?:The command completed|Command finished) with"
+    r" exit code|<(?:returncode|exit_code)>) ?(-?\d{1,9})\b",
+    re.MULTILINE,
+)
+REFUSED = re.compile(
+    r"\s*+(?:<tool_use_error>|error\b|apply_patch verification failed|patch rejected|failed to"
+    r"|no replacement was performed|the user doesn't want)",
+    re.IGNORECASE,
+)
+
+
+@lru_cache(maxsize=1000)
+def family(tool: str) -> str:
+    name = tool[:100].lower()
+    return next((kind for kind, pattern in NAMES.items() if re.search(pattern, name)), "unknown")
+
+
+def first(args: Record, *names: str) -> str:
+    for name in names:
+        if isinstance(value := args.get(name), str):
+            return value
+    return ""
+
+
+def command_in(args: Record) -> str:
+    given = args.get("command", args.get("cmd"))
+    if not isinstance(given, list):
+        return first(args, "command", "cmd", "keystrokes", "input")
+    words = [shown(item) for item in given]
+    return words[2] if len(words) == 3 and words[1] in ("-c", "-lc") else shlex.join(words)
+
+
+def understand(tool: str, args: Record) -> tuple[str, str, list[Effect]]:
+    """A call's subject in a few words, its arguments in full, and its effects."""
+    kind = family(tool)
+    if kind == "shell" and (command := command_in(args)):
+        return command, command, of_line(command)
+    action = "\n".join(f"{name}: {shown(value)}" for name, value in args.items())
+    path = first(args, *PATHS)
+    subject = first(args, "pattern", "query") or path or first(args, *args)
+    if kind == "edit" and args.get("command") == "view":
+        return f"view {path}", action, [READ]
+    if kind == "write" or (kind == "edit" and args.get("command") == "create"):
+        content = first(args, "content", "file_text", "contents", "text")
+        return path, action, [Effect("write", path or UNNAMED, content)]
+    if kind == "edit" and not path:
+        effects = of_patch(first(args, "input", "patch", "diff"))
+        return ", ".join(effect.path for effect in effects), action, effects
+    if kind in ("edit", "delete"):
+        return path, action, [Effect(kind, path or UNNAMED, replacements(args))]
+    if kind == "inline":
+        return subject, action, [Effect(kind, body=first(args, "code", "input"))]
+    return subject, action, [Effect("unknown" if kind == "shell" else kind, body=tool)]
+
+
+def replacements(args: Record) -> str:
+    """The diff of an edit that is given as old text and new."""
+    lines: list[str] = []
+    for edit in map(record, items(args.get("edits")) or [args]):
+        old = first(edit, "old_string", "old_str", "oldString").splitlines()
+        new = first(edit, "new_string", "new_str", "newString", "new_source").splitlines()
+        if 2 < len(old) + len(new) < 400:  # comparing takes quadratic time
+            lines += ["@@", *list(difflib.unified_diff(old, new, lineterm=""))[3:]]
+        elif old or new:
+            lines += ["@@", *(f"-{line}" for line in old), *(f"+{line}" for line in new)]
+    return "\n".join(lines) or first(args, "patch", "diff")
+
+
+def unwrap_result(entry: Entry) -> None:
+    """Find the output and the exit code in the wrappers that harnesses put round them."""
+    text, kind = entry.observation, family(entry.tool)
+    if not text or kind == "read" or entry.exit_code is not None:
+        return
+    if wrapper := parsed(text):
+        code = wrapper.get("exit_code", record(wrapper.get("metadata")).get("exit_code"))
+        entry.exit_code = whole(wrapper.get("returncode", code))
+        entry.error |= wrapper.get("success") is False or wrapper.get("status") == "error"
+        entry.error |= bool(wrapper.get("error")) and entry.exit_code is None
+        if "output" in wrapper or "stdout" in wrapper:
+            parts = (prose(wrapper.get(name)) for name in ("output", "stdout", "stderr", "error"))
+            entry.observation = "\n".join(filter(None, parts))
+        if kind == "inline" and word(wrapper.get("status")) == "success":
+            entry.exit_code = 0
+    elif found := EXIT_CODE.search(text[:400]) or EXIT_CODE.search(text[-400:]):
+        entry.exit_code = int(found[1])
+    elif kind in ("edit", "write", "delete") and REFUSED.match(text):
+        entry.error = True
