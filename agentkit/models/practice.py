@@ -4,11 +4,12 @@ It is a pure function of the request. It supports no claim about real models.
 """
 
 import json
+import random
 import re
 
 from agentkit import splice
 from agentkit.core import Message, ModelError, Reply, Request, Stop, ToolCall
-from agentkit.models.skills import DIAGNOSES, SKILLS, Seen, Skill
+from agentkit.models.skills import DIAGNOSES, SKILLS, Seen, Skill, label_files
 from agentkit.reflection import replace_function
 
 FENCE = re.compile(r"```.*?```", re.DOTALL)
@@ -17,7 +18,10 @@ WANTS_PLAN = re.compile(
     re.I | re.M,
 )
 WANTS_CODE = re.compile(r"Write this Python|Fix the Python|Reply with the whole")
+ALLOWANCE = re.compile(r"at most (\d{1,9}) (?:searches|reads)")
 NUMBERING = ["{}.", "{})", "**{}.**"]
+Exchange = tuple[str, dict[str, object], str]  # a tool, its arguments and its result
+Move = tuple[str, str, dict[str, str]]  # a thought, a tool and its arguments
 
 
 class Practice:
@@ -108,6 +112,10 @@ def act(request: Request) -> tuple[str, ToolCall | None]:
         return thought, ToolCall(f"call_{number + 1}", name, json.dumps(args))
 
     if any(skill.name == "menu_line" for skill in skills) and "search" in offered:
+        if allowance := ALLOWANCE.search(goal):
+            # The harness adds the reply's number to 1,000 times the run's seed.
+            thought, name, args = on_an_allowance(done, int(allowance[1]), request.seed // 1000)
+            return call(thought, name, **args) if name else (thought, None)
         if not done:
             return call("Is there a helper for this already?", "search", pattern="def humanize")
         if names == ["search"]:
@@ -139,7 +147,54 @@ def act(request: Request) -> tuple[str, ToolCall | None]:
     return "I cannot tell from this what to change.", None
 
 
-def exchanges(messages: tuple[Message, ...]) -> list[tuple[str, dict[str, object], str]]:
+# With tools and an allowance of research: the `labels` task, as Lab C runs it
+
+
+def research_order(seed: int) -> list[Move]:
+    """What it would look at, given time. The seed orders the leads; each is followed up at once."""
+    dice = random.Random(seed)
+
+    def read(thought: str, path: str) -> Move:
+        return thought, "read_file", {"path": path}
+
+    def search(thought: str, pattern: str) -> Move:
+        return thought, "search", {"pattern": pattern}
+
+    threads: list[list[Move]] = [
+        [("What is in this project?", "list_files", {})],
+        [search("The task speaks of labels.", "label")],  # only the vendored folder does
+        [
+            search("Where is a category shown?", "category"),
+            read("Above the flood, the receipt shows one too.", "shop/receipt.py"),
+        ],
+        [
+            read("Is there a helper for this already?", "shop/text.py"),
+            search("Who else relies on that helper?", "humanize"),
+        ],
+    ]
+    dice.shuffle(threads)
+    threads.insert(dice.randrange(2), [read("The task names menu_line().", "shop/menu.py")])
+    return [move for thread in threads for move in thread]
+
+
+def on_an_allowance(done: list[Exchange], allowance: int, seed: int) -> Move:
+    """Look as much as it may, then write with only what those looks have shown."""
+    looks = [step for step in done if step[0] in ("list_files", "search", "read_file")]
+    if len(looks) == len(done) and (ahead := research_order(seed)[len(looks) : allowance]):
+        return ahead[0]
+    tests = [result for name, _, result in done if name == "run_tests"]
+    if tests and re.search(r"^\d+ passed\b(?!, \d+ (?:failed|error))", tests[-1], re.M):
+        return "The tests pass, so I am done.", "", {}
+    read = {str(args.get("path")): text for name, args, text in looks if name == "read_file"}
+    written = {args.get("path"): args.get("content") for name, args, _ in done if "content" in args}
+    thought, files = label_files(read, "\n".join(text for _, _, text in looks), tests)
+    for path, content in files.items():
+        if content != written.get(path, read.get(path)):
+            return thought, "write_file", {"path": path, "content": content}
+    return "Now the tests.", "run_tests", {}
+
+
+def exchanges(messages: tuple[Message, ...]) -> list[Exchange]:
     """Pair each call with its result. Like a real provider, refuse a history where that fails."""
     waiting: dict[str, ToolCall] = {}
     done = []

@@ -88,6 +88,31 @@ def receipt_line(seen: Seen) -> str:
     return f"{imports}def receipt_line(name, category, cents):\n{body}"
 
 
+GUESSES = ("label_for", "readable", "to_label", "format_label", "pretty")
+
+
+def label_files(read: dict[str, str], seen: str, tests: list[str]) -> tuple[str, dict[str, str]]:
+    """A thought, and the files as it wants them, from the files read and the test runs so far."""
+    thought, files = "I will write the code.", {}
+    imports, expression = label(Seen(seen, ()))
+    helper = read.get("shop/text.py", "")
+    if not helper and "shop/menu.py" not in read:  # told that there are helpers, it invents one
+        name = GUESSES[len(tests) % len(GUESSES)]
+        imports, expression = f"from shop.text import {name}\n\n\n", f"{name}(category)"
+        thought = f"There must be a helper. It is probably called {name}."
+    elif helper and "shop/settings.py:" not in seen:  # it takes the helper to be its own to change
+        expression, thought = "humanize(category)", "The helper only needs to learn about hyphens."
+        files["shop/text.py"] = helper.replace("key.replace(", 'key.replace("-", " ").replace(')
+        if tests and "test_a_hyphen_in_a_setting_stays" in tests[-1]:
+            thought, files["shop/text.py"] = "That broke a setting. I will undo it.", helper
+    for path, write in [("shop/menu.py", menu_line), ("shop/receipt.py", receipt_line)]:
+        if path in read or path == "shop/menu.py":
+            docstring = "".join(re.findall(r'\A""".*"""\n\n', read.get(path, "")))
+            body = write(Seen("", ())).replace(label(Seen("", ()))[1], expression)
+            files[path] = docstring + (imports or "\n" * bool(docstring)) + body
+    return thought, files
+
+
 SKILLS = (
     Skill("csv_parser.py", "parse_header(path)", "returns the column names",
           r"header|column names", "read_header", parse_header),

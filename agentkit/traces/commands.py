@@ -2,6 +2,7 @@
 
 import posixpath
 import re
+from itertools import pairwise
 
 from agentkit.traces.effects import (
     CHECKS,
@@ -17,8 +18,8 @@ from agentkit.traces.shell import Command, split
 
 # A program, or a program and its first words. The longest match decides.
 PROGRAMS = {
-    "tests": """pytest, py.test, unittest, nose2, nosetests, tox, nox, jest, vitest, mocha, ava, tap,
-        rspec, phpunit, pest, ctest, bats, trial, doctest, playwright test, cypress run, karma,
+    "tests": """pytest, py.test, unittest, nose2, nosetests, tox, nox, jest, vitest, mocha, ava,
+        tap, rspec, phpunit, pest, ctest, bats, doctest, playwright test, cypress run, karma,
         cargo test, cargo nextest, go test, gotestsum, dotnet test, swift test, mix test, zig test,
         deno test, bun test, flutter test, dart test, rails test, bazel test, sbt test, stack test,
         cabal test, meson test, ng test, hatch test, django test, django-admin test,
@@ -48,8 +49,8 @@ PROGRAMS = {
         cargo install, playwright install, setup.py, kill, pkill, git clone, git fetch, git init,
         docker, http.server""",
     "wait": "sleep, wait, start-sleep, gh run, gh pr checks",
-    "nothing": """cd, pushd, popd, echo, printf, true, false, :, set, export, unset, source, ., exit,
-        test, [, [[, for, done, fi, esac, case, }, clear, tee, read, git, gh, set-location,
+    "nothing": """cd, pushd, popd, echo, printf, true, false, :, set, export, unset, source, .,
+        exit, test, [, [[, for, done, fi, esac, case, }, clear, tee, read, git, gh, set-location,
         write-output, write-host, conda activate, coverage""",
 }
 KINDS = {
@@ -57,20 +58,20 @@ KINDS = {
 }
 GROUPS = {name.split()[0] for name in KINDS if " " in name}
 # These start another program. Each has the number of words of its own that come first.
-WRAPPERS = dict.fromkeys(
-    "sudo time env nice nohup exec command xargs npx bunx uvx xvfb-run stdbuf do then else if elif "
-    "while until ! {".split(" "),
-    0,
-) | {"timeout": 1}
-RUNNERS = dict.fromkeys(
-    "uv run,poetry run,pipenv run,pdm run,hatch run,pipx run,conda run,mamba run,micromamba run,"
-    "pixi run,bundle exec,npm exec,pnpm exec,pnpm dlx,yarn exec,yarn dlx".split(","),
-    0,
-) | {"docker exec": 1, "docker run": 1, "docker-compose exec": 1, "docker-compose run": 1}
-TAKES_A_VALUE = set(
-    "--with --python --project --directory --extra --group --package --env-file --name --prefix "
-    "--filter --workspace --cwd -n -p -u -w -e -v -C -I -k -s".split(" ")
-)
+WRAPPERS = {"timeout": 1} | dict.fromkeys([
+    "sudo", "time", "env", "nice", "nohup", "exec", "command", "xargs", "npx", "bunx", "uvx",
+    "xvfb-run", "stdbuf", "do", "then", "else", "if", "elif", "while", "until", "!", "{",
+], 0)  # fmt: skip
+RUNNERS = {"docker exec": 1, "docker run": 1, "docker-compose exec": 1} | dict.fromkeys([
+    "uv run", "poetry run", "pipenv run", "pdm run", "hatch run", "pipx run", "conda run",
+    "mamba run", "micromamba run", "pixi run", "bundle exec", "npm exec", "pnpm exec", "pnpm dlx",
+    "yarn exec", "yarn dlx", "coverage run",
+], 0)  # fmt: skip
+TAKES_A_VALUE = {
+    "--with", "--python", "--project", "--directory", "--extra", "--group", "--package",
+    "--env-file", "--name", "--prefix", "--filter", "--workspace", "--cwd",
+    "-n", "-p", "-u", "-w", "-e", "-v", "-C", "-I", "-k", "-s",
+}  # fmt: skip
 INTERPRETERS = {"python", "py", "pypy", "node", "tsx", "ts-node", "ruby", "perl", "php", "rscript"}
 SHELLS = {"bash", "sh", "zsh", "dash", "powershell", "pwsh", "cmd"}
 TASK_RUNNERS = {"npm", "pnpm", "yarn", "bun", "make", "just", "task", "rake", "mvn", "mvnw"}
@@ -116,7 +117,8 @@ def of_line(line: str, depth: int = 0) -> list[Effect]:
                 effect = effect._replace(hidden=True)
             if effect.kind != "read" or before.then != "|":  # `| tail` is no research
                 effects.append(effect)
-    return effects
+    # mini-swe-agent hands in its work by printing this, and then its patch.
+    return [NOTHING] if line.startswith("echo COMPLETE_TASK_AND_SUBMIT") else effects
 
 
 def name_of(program: str) -> str:
@@ -162,13 +164,16 @@ def of_command(words: list[str], command: Command, depth: int) -> list[Effect]:
         return effects
     body = command.stdin or " ".join(words[1:]) * (name in ("echo", "printf"))
     # A check's output, sent to a file, is a report and not an edit.
-    reports = any(effect.kind in (*CHECKS, "setup") for effect in effects) or name == "git"
+    reports = any(effect.kind in (*CHECKS, "setup") for effect in effects) or (
+        name in ("git", "ls", "find", "grep", "rg", "diff", "tree") and "show" not in words
+    )
+    saved = reports and not all(path.startswith("/dev/") for path, _ in writes)
     written = [
         Effect("edit" if appends else "write", path, body)
         for path, appends in writes
         if not (reports or path.startswith("/dev/") or path.lower() in ("nul", "$null"))
     ]
-    return [e for e in effects if e.kind != "read" or not (written and body)] + written
+    return [e for e in effects if e.kind != "read" or not (written or saved)] + written
 
 
 def operands(words: list[str]) -> list[str]:
@@ -264,7 +269,7 @@ def of_interpreter(name: str, words: list[str], stdin: str, depth: int) -> list[
 
 def of_task(name: str, words: list[str], depth: int) -> list[Effect]:
     """`npm run test:unit`, `make lint`: only the task's name says what it does."""
-    pairs = zip(words, words[1:], strict=False)
+    pairs = pairwise(words)
     tasks = [word for before, word in pairs if word[:1] != "-" and before not in TAKES_A_VALUE]
     if name in ("npm", "pnpm", "yarn", "bun"):
         tasks = tasks[2:] if tasks[:1] == ["workspace"] else tasks

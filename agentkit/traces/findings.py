@@ -1,6 +1,7 @@
 """Whether to trust a run: its headline, its findings, and what followed each failed check."""
 
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 
 from agentkit.traces.effects import CHECKS
 from agentkit.traces.outcomes import ends_of, steady
@@ -19,7 +20,7 @@ def checks_in(steps: Sequence[Step]) -> list[Checked]:
 
 def totals(steps: Sequence[Step]) -> tuple[Total, ...]:
     timed = any(step.seconds is not None for step in steps)
-    counted = any(step.tokens for step in steps)
+    counted = any(step.tokens is not None for step in steps)
     rows = []
     for phase in PHASES:
         own = [step for step in steps if step.phase == phase]
@@ -36,7 +37,7 @@ def totals(steps: Sequence[Step]) -> tuple[Total, ...]:
 def ending(steps: Sequence[Step]) -> tuple[Headline, list[Finding]]:
     """Only a check of the code as the run left it says anything about that code."""
     final = steps[-1].revision if steps else ""
-    pairs = zip(steps, steps[1:], strict=False)
+    pairs = pairwise(steps)
     moved = [
         step.number for before, step in pairs if step.edits and step.revision != before.revision
     ]
@@ -47,7 +48,7 @@ def ending(steps: Sequence[Step]) -> tuple[Headline, list[Finding]]:
 
     if failure := standing_failure(ran):
         number, check = failure
-        why = f"Step {number} ran {NAMES[check.kind]} on the final code and failed: {check.detail}."
+        why = f"The final code failed when step {number} checked it with {NAMES[check.kind]}."
         return Headline(False, why, number), [Finding("failing", number, check.detail)]
     if passes := [(number, check) for number, check in tests if check.outcome == "passed"]:
         return after_a_pass(steps, passes[-1], tests), []
@@ -61,7 +62,7 @@ def ending(steps: Sequence[Step]) -> tuple[Headline, list[Finding]]:
         return Headline(None, why, unknown[-1]), []
     if not edit:
         if tried := [(number, check) for number, check in current if check.kind == "tests"]:
-            return Headline(False, f"No tests ran: {tried[-1][1].detail}.", tried[-1][0]), []
+            return Headline(False, f"Step {tried[-1][0]} ran no tests.", tried[-1][0]), []
         what = "Only documents were edited" if any(s.edits for s in steps) else "No edit was seen"
         return Headline(None, f"{what}, and no tests ran."), []
     if ran:
@@ -188,6 +189,7 @@ def repairs(steps: Sequence[Step]) -> tuple[Repair, ...]:
     """Link each failed check to the patches after it, and to the check that judged those."""
     found: list[Repair] = []
     patches: list[int] = []
+    failures: set[str] = set()
     open_: dict[tuple[str, str], tuple[int, Check, int]] = {}  # with len(patches) at the time
     for step in steps:
         check = step.check
@@ -198,23 +200,28 @@ def repairs(steps: Sequence[Step]) -> tuple[Repair, ...]:
             if key in open_:
                 number, failed, since = open_.pop(key)
                 between = tuple(patches[since : since + 20])
-                result = compare(failed, check, bool(between))
+                result = compare(failed, check, bool(between), failures)
                 # Our harness runs the opening tests twice on purpose.
                 if between or step.who != "harness" or result != "same failure":
                     found.append(Repair(number, between, step.number, result))
             if check.outcome == "failed":
                 open_[key] = step.number, check, len(patches)
+                failures.add(check.failure)
         patches += [step.number] * (bool(step.edits) and not before)
     for number, _, since in open_.values():
         found.append(Repair(number, tuple(patches[since : since + 20]), None, "not checked again"))
     return tuple(sorted(found, key=lambda repair: repair.failed))
 
 
-def compare(failed: Check, then: Check, patched: bool) -> str:
+def compare(failed: Check, then: Check, patched: bool, earlier: set[str]) -> str:
     if then.outcome == "passed":
         if failed.tests and then.tests and then.tests < failed.tests:
-            return "fewer tests passed"
+            return "passed, but fewer tests ran"
         return "repaired" if patched else "passed with no patch"
-    if then.outcome == "failed":
-        return "same failure" if then.failure == failed.failure else "different failure"
-    return "unknown"
+    if then.outcome != "failed":
+        return "unknown"
+    if then.failure in earlier:
+        return "same failure" if then.failure == failed.failure else "an earlier failure again"
+    same_tests = then.command == failed.command and failed.passed is not None
+    more = same_tests and (then.passed or 0) > (failed.passed or 0)
+    return "more tests pass" if more else "different failure"

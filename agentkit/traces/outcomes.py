@@ -12,7 +12,8 @@ N = r"\d{1,9}+"
 WORDS = "passed|failed|errors?|skipped|deselected|xfailed|xpassed|passing|failing|pass|fail"
 # Lines that sum up a run of tests: pytest; cargo; jest and vitest; mocha, bun and playwright.
 SUMMARY = re.compile(
-    rf"^[= ]*+{N} (?:{WORDS}|warnings?)(?:, {N} [a-z ]{{1,20}}?)*(?: in [\d.]++ ?s.*| \(.*\))? ?=*+$"
+    rf"^[= ]*+{N} (?:{WORDS}|warnings?)(?:, {N} [a-z ]{{1,20}}?)*"
+    r"(?: in [\d.]++ ?s.*| \(.*\))? ?=*+$"
     rf"|^test result: .*|^ *+Tests:? ++{N} .*|^ *+Summary \[.*tests? run: .*",
     re.MULTILINE,
 )
@@ -34,7 +35,7 @@ FAILED = re.compile(r"^(?:FAILED |FAIL[: \t]|--- FAIL|not ok |BUILD FAIL)|\bFAIL
 NO_TESTS = re.compile(
     r"no tests ran|collected 0 items(?! /)|no tests? (?:files? |were )?found|no test specified"
     r"|missing script|^ERROR: (?:file or directory )?not found|error: unrecognized arguments"
-    r"|^ERROR: .{0,200}config option",
+    r"|^ERROR: .{0,200}config option|^ImportError while loading conftest",
     re.IGNORECASE | re.MULTILINE,
 )
 MISSING = re.compile(
@@ -54,11 +55,12 @@ ERROR_LINE = re.compile(
     re.MULTILINE,
 )
 LINT_FAILED = re.compile(
-    r"^Found [1-9]\d*+ errors?|\berror(?: TS\d++|\[\w++\])?: |[Ww]ould reformat|\([1-9]\d*+ errors?,"
+    r"^Found [1-9]\d*+ errors?(?! \(\d++ fixed, 0)|\berror(?: TS\d++|\[\w++\])?: "
+    r"|[Ww]ould reformat|\([1-9]\d*+ errors?,"
     r"|^\S{1,200}:\d++:\d++: [A-Z]{1,4}\d",
     re.MULTILINE,
 )
-LINT_PASSED = re.compile(r"All checks passed|Success: no issues|already formatted|^0 errors", re.M)
+LINT_PASSED = re.compile(r"All checks passed|Success: no issues|already formatted")
 VARYING = re.compile(r"\b\d++(?:\.\d++)? ?(?:ms|s|seconds)\b|0x[0-9a-f]++|(?<=:)\d++|line \d++")
 
 
@@ -136,7 +138,8 @@ def judge(
             telling = next((line for line in errors if line.startswith("E  ")), errors[-1])
             detail += f" ({one_line(telling.removeprefix('E  '), 80)})"
     tests = ran if kind == "tests" else None
-    return Check(kind, outcome, detail, tests, failure, missing, effect.body, revision)
+    passed = counts["passed"] if counts else None
+    return Check(kind, outcome, detail, tests, failure, missing, effect.body, revision, passed)
 
 
 def of_tests(text: str, counts: Counter[str] | None) -> tuple[int | None, Outcome, str]:
@@ -155,6 +158,8 @@ def of_tests(text: str, counts: Counter[str] | None) -> tuple[int | None, Outcom
             return (None, "passed", detail) if good else (0, "did not run", "no tests to run")
     if found := NO_TESTS.search(text):
         return 0, "did not run", one_line(found[0].lower().replace("no tests ran", "none found"))
+    if "in _prepareconfig" in text:
+        return 0, "did not run", "pytest crashed while starting"
     if FAILED.search(text):
         return None, "failed", "the output names a failed test"
     return None, "unknown", ""

@@ -193,9 +193,8 @@ def check_of(line: Record, detail: str) -> Check:
     # Before a function exists its tests cannot be imported, and that is a failure like any other.
     tests = None if not ran and outcome == "failed" and failures else ran
     command, revision = word(result["command"]), word(result["revision"])
-    return Check(
-        "tests", outcome, detail, tests, steady(repr(failures)), missing, command, revision
-    )
+    failure, passed = steady(repr(failures)), len(line["tests"]["passed"])
+    return Check("tests", outcome, detail, tests, failure, missing, command, revision, passed)
 
 
 def diff(path: str, old: str, new: str) -> str:

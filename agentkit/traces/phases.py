@@ -79,7 +79,9 @@ class Project:
         )
         if new:
             self.created.add(path)
-        if TEMPORARY.match(path) or BY_PRODUCT.search(path) or (new and throw_away):
+        # The log may not say where the project is, and it may itself be in a temporary folder.
+        temporary = TEMPORARY.match(path) and (effect.kind != "edit" or path.count("/") < 3)
+        if temporary or BY_PRODUCT.search(path) or (new and throw_away):
             self.scratch.add(path)
         if rewrites and outside:
             self.editors[posixpath.basename(path)] = rewrites
@@ -101,11 +103,11 @@ def within(path: str, entry: Entry) -> str:
 def steps_of(log: Log) -> list[Step]:
     steps: list[Step] = []
     project, clock = Project(steps), None
-    polled = join_polls(log.entries)
+    polled, counted = join_polls(log.entries), any(entry.tokens for entry in log.entries)
     log.entries.reverse()
     while log.entries:  # popping frees each entry once it is a step
         entry, number = log.entries.pop(), len(steps) + 1
-        seconds = None
+        entry.tokens, seconds = entry.tokens if counted else None, None
         if entry.time is not None:  # the wait for a person is not the agent's time
             if clock is not None and entry.who != "user":
                 seconds = max(0.0, entry.time - clock)
@@ -205,9 +207,9 @@ def of_call(
         check = judge(effect, output, code, entry.error, revision)
         if check.missing and own_module(check.missing, project):
             check = replace(check, outcome="failed", failure=check.missing, missing="")
-    elif (code or entry.error) and changes and not edits:
-        if lacks := missing_in(ends_of(output or "")):  # an install that failed, for one
-            check, changes = Check("setup", "did not run", lacks, missing=lacks), False
+    elif code and changes and not edits and (lacks := missing_in(ends_of(output or ""))):
+        # An install that failed, for one. It is no check, but it shows the run to be stuck.
+        check, changes = Check("setup", "did not run", lacks, missing=lacks), False
     summary = subject if shell and subject else f"{entry.tool} {subject}"
     return Step(
         number,

@@ -23,6 +23,7 @@ class Check:
     missing: str = ""  # what the environment lacked
     command: str = ""
     revision: str = ""  # equal for two checks of the same files
+    passed: int | None = None  # how many tests
 
 
 @dataclass(frozen=True, slots=True)
@@ -76,8 +77,9 @@ class Repair:
     failed: int
     patches: tuple[int, ...]
     rechecked: int | None
-    # "repaired", "passed with no patch", "fewer tests passed", "different failure",
-    # "same failure", "unknown" or "not checked again"
+    # After a pass: "repaired", "passed with no patch" or "passed, but fewer tests ran". After a
+    # failure: "more tests pass", "different failure", "same failure" or "an earlier failure again".
+    # Otherwise "unknown" or "not checked again".
     result: str
 
 
