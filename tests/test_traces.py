@@ -256,6 +256,8 @@ STORIES = {
     "grep's exit code": ([EDIT, ("pytest && grep x f", PASS[1], 1)], True, []),
     "a linter answers no test": ([EDIT, FAIL, ("ruff check", "", 0)], False, [("failing", 3)]),
     "nor does a subset": ([EDIT, FAIL, ("pytest -k b", "1 passed in 0.1s", 0)], False, [("failing", 3)]),
+    "a linter fails on the same line": ([EDIT, ("pytest && ruff check", f"{PASS[1]}\nFound 2 errors.", 1)], False, [("failing", 3)]),
+    "before and after on one line": ([EDIT, ("git stash; pytest; git stash pop; pytest", f"{FAIL[1]}\n{PASS[1]}", 0)], None, []),
     "a linter alone": ([EDIT, ("ruff check", "", 0)], False, []),
     "flaky": ([EDIT, FAIL, PASS], None, []),
     "all skipped": ([EDIT, ("pytest", "3 skipped in 0.1s", 0)], False, [("unchecked", 2), ("no_tests", 3)]),

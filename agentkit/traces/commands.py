@@ -88,37 +88,45 @@ ONLY_ASKS = {"--version", "--help", "--collect-only", "--co", "--list", "--listT
 TEST_SCRIPT = re.compile(r"(?:run[_-]?)?tests?(?:\.(?:sh|bat|ps1))?|run[_-]?tests\.\w+")
 ASSIGNMENT = re.compile(r"(?:\$env:)?[A-Za-z_]\w*+=")
 SUFFIX = re.compile(r"(?:(?<=python)|(?<=pip)|(?<=pypy))[\d.]*+(?:\.exe)?$|\.(?:exe|cmd)$")
+DEEPEST = 4  # shells within shells
 IN_PLACE = re.compile(r"-[nErsuzpl0]*+i|--in-place")
 LOCAL = re.compile(r"\b(?:localhost|127\.0\.0\.1|0\.0\.0\.0)\b")
 
 
 def of_line(line: str, depth: int = 0) -> list[Effect]:
     """The effects of a whole command line, in order."""
-    commands, folder, effects = split(line), "", []
-    pipefail = "pipefail" in line
-    later = set[str]()  # the joints from each command to the end
-    masked = []
-    for i, command in reversed(list(enumerate(commands))):
-        if i < len(commands) - 1 or command.then == "&":
-            later.add(command.then)
-        masked.append(bool(later - {"&&", "|" if pipefail else "&&"}))
-    for command, before in zip(commands, [Command(), *commands], strict=False):
-        words, hidden = unwrap(command.words), masked.pop()
-        if before.then == "|" and not command.stdin:
-            command.stdin = before.stdin
-        if words[:1] == ["cd"] and len(words) > 1:
+    if line.startswith("echo COMPLETE_TASK_AND_SUBMIT"):  # how mini-swe-agent hands in its patch
+        return [NOTHING]
+    if depth > DEEPEST:
+        return [UNKNOWN]
+    commands, folder, effects = split(line), "", list[Effect]()
+    # The line's exit code speaks only for the commands after the last joint that drops one.
+    keeps = ("&&", "|") if "pipefail" in line else ("&&",)
+    last, seen_from = len(commands) - 1, 0
+    for i, command in enumerate(commands):
+        if command.then == "&" or (i < last and command.then not in keeps):
+            seen_from = i + 1
+    piped = False
+    for i, command in enumerate(commands):
+        words = unwrap(command.words)
+        if piped and not command.stdin:
+            command.stdin = commands[i - 1].stdin
+        if len(words) > 1 and words[0] == "cd":
             folder = posixpath.join(folder, words[-1])
-        for effect in of_command(words, command, depth):
-            if folder and effect.path and effect.path != UNNAMED:
-                effect = effect._replace(path=posixpath.join(folder, effect.path))
-            if effect.kind in CHECKS and not effect.body:
-                effect = effect._replace(body=" ".join(words)[:300])
-            if hidden and effect.kind not in ("read", "nothing"):
-                effect = effect._replace(hidden=True)
-            if effect.kind != "read" or before.then != "|":  # `| tail` is no research
-                effects.append(effect)
-    # mini-swe-agent hands in its work by printing this, and then its patch.
-    return [NOTHING] if line.startswith("echo COMPLETE_TASK_AND_SUBMIT") else effects
+        # What follows `pytest |` only trims or saves the report.
+        reporting = piped and bool(effects) and effects[-1].kind in (*CHECKS, "setup")
+        for effect in () if reporting else of_command(words, command, depth):
+            kind, path, body, hidden, shared = effect
+            if folder and path and path != UNNAMED:
+                path = posixpath.join(folder, path)
+            if kind in CHECKS or kind == "unknown":
+                body = body or " ".join(words)[:300]
+            if kind != "read" or not piped:  # `| tail` is no research
+                effects.append(
+                    Effect(kind, path, body, hidden or i < seen_from, shared or i < last)
+                )
+        piped = command.then == "|"
+    return effects
 
 
 def name_of(program: str) -> str:
@@ -129,7 +137,7 @@ def name_of(program: str) -> str:
 def unwrap(words: list[str]) -> list[str]:
     """Drop what only starts the real program: `CI=1 timeout 60 uv run --frozen`."""
     at = 0
-    while at < len(words):
+    while at < min(len(words), 100):
         first = words[at]
         if "=" in first and ASSIGNMENT.match(first):
             if "=$(" in first and at == len(words) - 1:  # out=$(pytest)
@@ -156,7 +164,7 @@ def unwrap(words: list[str]) -> list[str]:
 
 def of_command(words: list[str], command: Command, depth: int) -> list[Effect]:
     name = name_of(words[0]) if words else ":"
-    effects = of_program(name, words, command.stdin, depth) if depth < 4 else [UNKNOWN]
+    effects = of_program(name, words, command.stdin, depth) if depth < DEEPEST else [UNKNOWN]
     writes = command.writes
     if name == "tee":
         writes += tuple((path, "-a" in words) for path in operands(words))
@@ -250,8 +258,14 @@ def of_interpreter(name: str, words: list[str], stdin: str, depth: int) -> list[
             return [Effect("lint") if checks else Effect("inline", body=rest[0])]
         if flag == "-m" and rest:
             if rest[:2] == ["coverage", "run"]:
-                return of_interpreter(name, rest[1:], stdin, depth + 1) if depth < 4 else [UNKNOWN]
-            effects = of_program(name_of(rest[0]), rest, stdin, depth + 1) if depth < 4 else []
+                return (
+                    of_interpreter(name, rest[1:], stdin, depth + 1)
+                    if depth < DEEPEST
+                    else [UNKNOWN]
+                )
+            effects = (
+                of_program(name_of(rest[0]), rest, stdin, depth + 1) if depth < DEEPEST else []
+            )
             return [Effect("script")] if effects in ([], [UNKNOWN]) else effects
         if flag in ("--test", "--check") or (name in SHELLS and flag == "-n"):
             return [Effect("tests" if flag == "--test" else "lint")]

@@ -19,6 +19,7 @@ class Effect(NamedTuple):
     path: str = ""
     body: str = ""  # a file's new content, a patch, inline code, or a check's command
     hidden: bool = False  # the exit code is some other command's
+    shared: bool = False  # 0 speaks for it, but any other exit code may be a later command's
 
 
 READ, NOTHING, UNKNOWN, SETUP = (Effect(k) for k in ("read", "nothing", "unknown", "setup"))

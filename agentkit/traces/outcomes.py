@@ -31,7 +31,11 @@ OF_TOTAL = re.compile(
 )
 SKIPPED = re.compile(rf"(?:skipped=|Skipped: ++|^[#ℹ] skipped )({N})", re.MULTILINE)
 GO = re.compile(r"^(ok|FAIL|\?) {0,6}\t\S++(.*)", re.MULTILINE)
-FAILED = re.compile(r"^(?:FAILED |FAIL[: \t]|--- FAIL|not ok |BUILD FAIL)|\bFAILED +\[", re.M)
+FAILED = re.compile(
+    r"^(?:FAILED |FAIL[: \t]|--- FAIL|not ok |BUILD FAIL| *+Test (?:Suites:|Files) ++\d++ failed)"
+    r"|\bFAILED +\[",
+    re.M,
+)
 NO_TESTS = re.compile(
     r"no tests ran|collected 0 items(?! /)|no tests? (?:files? |were )?found|no test specified"
     r"|missing script|^ERROR: (?:file or directory )?not found|error: unrecognized arguments"
@@ -39,7 +43,7 @@ NO_TESTS = re.compile(
     re.IGNORECASE | re.MULTILINE,
 )
 MISSING = re.compile(
-    r"No module named '?[\w.]++'?|\b[\w.-]{1,40}+: (?:command )?not found|command not found: \S++"
+    r"No module named '?[\w.]++'?|command not found|sh: (?:\d++: )?[\w./-]++: not found"
     r"|is not recognized as |Cannot find (?:module|package) '[^'./][^'\n]{0,80}'"
     r"|\bbinary not found|Could not resolve host|Temporary failure in name resolution"
     r"|Network is unreachable|No matching distribution found|externally-managed-environment"
@@ -109,7 +113,7 @@ def judge(
     counts = count_tests(text) if kind in ("tests", "script", "unknown") else None
     if kind in ("script", "unknown") and counts and (counts["passed"] or counts["failed"]):
         kind = "tests"  # a wrapper of the project's own
-    if effect.hidden:
+    if effect.hidden or (effect.shared and code and code not in (126, 127)):
         code, error = None, False
     errors = ERROR_LINE.findall(text)
     ran, outcome, detail = of_tests(text, counts) if kind == "tests" else of_other(kind, text, code)
@@ -130,7 +134,9 @@ def judge(
         elif kind == "browser":
             detail = "only a person can judge what the page showed"
         else:
-            detail = "the rest of the line hides its exit code" if effect.hidden else "no exit code"
+            detail = "no exit code"
+            if effect.hidden or effect.shared:
+                detail = "the rest of the line hides its exit code"
     failure = ""
     if outcome == "failed":
         failure = steady("\n".join(sorted(set(errors))) or text[-500:])

@@ -19,7 +19,7 @@ TEST_FILE = re.compile(
 TEMPORARY = re.compile(r"(?:/private)?(?:/tmp|/var/tmp|/var/folders)/|\$\{?TMP|.{0,80}/Local/Temp/")
 BY_PRODUCT = re.compile(
     r"\.(?:bak|backup|orig|rej|log|tmp|out|patch|diff|pyc|pid|egg-info)$|(?:^|/)(?:patch|output)\.txt$"
-    r"|(?:^|/)(?:__pycache__|node_modules|\.\w++_cache|\.?venv|\.coverage|\.claude)(?:/|$)"
+    r"|(?:^|/)(?:__pycache__|node_modules|\.\w{1,20}_cache|\.?venv|\.coverage|\.claude)(?:/|$)"
     r"|^(?:dist|build|target|coverage|htmlcov)(?:/|$)"
 )
 THROW_AWAY = re.compile(
@@ -203,8 +203,7 @@ def of_call(
 
     check = None
     if checks:
-        effect, revision = min(reversed(checks), key=lambda pair: CHECKS.index(pair[0].kind))
-        check = judge(effect, output, code, entry.error, revision)
+        check = of_checks(checks, output, code, entry.error)
         if check.missing and own_module(check.missing, project):
             check = replace(check, outcome="failed", failure=check.missing, missing="")
     elif code and changes and not edits and (lacks := missing_in(ends_of(output or ""))):
@@ -234,6 +233,28 @@ def of_call(
         entry.tokens,
         entry.remaining,
     )
+
+
+def of_checks(
+    checks: list[tuple[Effect, str]], output: str | None, code: int | None, error: bool
+) -> Check:
+    """One line can run several checks. The strongest speaks for it, unless another failed."""
+    latest = {effect.kind: (effect, revision) for effect, revision in checks}
+    judged = [
+        judge(effect, output, code, error, revision)
+        for effect, revision in (latest[kind] for kind in CHECKS if kind in latest)
+    ]
+    check = judged[0]
+    if len(checks) == 1:
+        return check
+    if check.outcome == "failed" and len({r for e, r in checks if e.kind == check.kind}) > 1:
+        return replace(check, outcome="unknown", detail="it ran both before and after a change")
+    if check.outcome == "failed" and check.tests is not None:
+        return check
+    # With no exit code, a check can only fail by its own words.
+    others = [judge(e, output, None, False, r) for e, r in latest.values() if e.kind != check.kind]
+    failed = [other for other in [*others, *judged] if other.outcome == "failed"]
+    return failed[0] if failed else check
 
 
 def expanded(effects: list[Effect], project: Project, output: str | None) -> Iterator[Effect]:
