@@ -28,7 +28,7 @@ class World(Protocol):
 
 
 def assemble(sources: dict[str, str], used: Callable[[str], object]) -> Parts:
-    """The learner's functions where they have one, and ours elsewhere. Each reports its first use."""
+    """The learner's functions where they have them, or ours. Each reports its first use."""
     called = set()
 
     def watched(name: str, function: Callable[..., Any]) -> Callable[..., Any]:

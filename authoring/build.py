@@ -12,7 +12,7 @@ from nbclient import NotebookClient
 from agentkit.course.exercise import sheets
 from agentkit.course.folder import HOME
 from agentkit.sandbox.build import ensure_guest
-from authoring.sheets import Cell, lab_cells, quiz_cells, sheet_cells
+from authoring.sheets import Cell, capstone_cells, lab_cells, quiz_cells, sheet_cells
 
 ROOT = Path(__file__).parent.parent
 WIDGET = "application/vnd.jupyter.widget-view+json"
@@ -41,6 +41,7 @@ def sources() -> dict[str, list[Cell]]:
                 else sheet_cells(sheet, solved)
             )
         found[f"{folder}/quiz.ipynb"] = quiz_cells(solved)
+        found[f"{folder}/capstone.ipynb"] = capstone_cells(read(here / "capstone.md"), solved)
     return {name: [(kind, text.strip()) for kind, text in cells] for name, cells in found.items()}
 
 

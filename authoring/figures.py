@@ -176,14 +176,26 @@ def gates() -> Axes:
         arrow(axes, (x, 1.92), (x, 1))
         label(axes, (x + 0.48, 1.48), "objects", style="italic")
     box(axes, (9.05, 2.5), (1.7, 1.15), "✓ Completed", "no objection", GOOD)
-    box(axes, (3.85, 0.6), (7.5, 0.8), "✗ Not yet: the objection becomes the next observation", fill=BAD)
+    box(
+        axes,
+        (3.85, 0.6),
+        (7.5, 0.8),
+        "✗ Not yet: the objection becomes the next observation",
+        fill=BAD,
+    )
     return axes
 
 
 def course() -> Axes:
     axes, size = canvas(4.9), (2.3, 1.15)
     box(axes, (5, 2.45), (9.8, 4.7), "", fill="white", edge="--")
-    label(axes, (5, 4.45), "1. The loop carries all of this round, turn by turn", weight="bold", size=11)
+    label(
+        axes,
+        (5, 4.45),
+        "1. The loop carries all of this round, turn by turn",
+        weight="bold",
+        size=11,
+    )
     for at, title, text, fill in [
         ((1.45, 3.35), "2. Planning", "what is next?", MODEL),
         ((5, 3.35), "3. Generation", "ask for the code", MODEL),

@@ -1,7 +1,10 @@
 """Lays out the exercises, labs and quiz twice: once to be done, and once solved."""
 
+import inspect
 import re
 
+from agentkit.course.capstone import reference
+from agentkit.course.capstone.desk import STARTER
 from agentkit.course.exercise import Exercise, Sheet
 from agentkit.course.quiz import FINAL, questions
 
@@ -91,3 +94,12 @@ def quiz_cells(solved: bool) -> list[Cell]:
         *(("code", f'{call}("{name}")') for name in asked),
         ("markdown", "[The home page](../home.ipynb) shows how you did, and what is left."),
     ]
+
+
+def capstone_cells(prose: list[Cell], solved: bool) -> list[Cell]:
+    """The brief marks the agent's place with a code cell that holds only `# agent`."""
+    solution = inspect.getsource(reference).partition("\n\n")[2]
+    agent = f"%%solution agent\n{solution}" if solved else f"%%exercise agent\n{STARTER}"
+    cells = [(kind, agent if text.strip() == "# agent" else text) for kind, text in prose]
+    call = "quiz_answer" if solved else "quiz"
+    return [(kind, re.sub(r"\bquiz\b(?=[(,])", call, text)) for kind, text in cells]

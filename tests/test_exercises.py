@@ -1,8 +1,8 @@
 """Each check turns down the starter and the traps, and accepts any right answer."""
 
-import pytest
 import answers
 import lab_answers
+import pytest
 
 from agentkit import load_task, run
 from agentkit.course.checker import check_answer

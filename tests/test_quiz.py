@@ -17,18 +17,18 @@ def headings(page):
 
 
 def test_there_are_enough_and_each_is_asked_once():
-    groups = Counter(question.group for question in questions().values())
+    groups = Counter(question.group for question in CHOICES)
     assert len(groups) == 7 and min(groups.values()) >= 5 and groups[FINAL] >= 12
-    assert len(CHOICES) >= 42 and len(questions()) == len(CHOICES) + 1
+    assert len(CHOICES) >= 42 and len(questions()) == len(CHOICES) + 2
     asked = [
         (name, page)
         for page, cells in sources().items()
         for _, text in cells
         for name in re.findall(r'^quiz\("(.+)"\)$', text)
     ]
+    pages = {FINAL: "exercises/quiz.ipynb", "capstone": "exercises/capstone.ipynb"}
     assert sorted(asked) == sorted(
-        (q.id, "exercises/quiz.ipynb" if q.group == FINAL else f"notebooks/{q.group}.ipynb")
-        for q in questions().values()
+        (q.id, pages.get(q.group, f"notebooks/{q.group}.ipynb")) for q in questions().values()
     )
 
 
@@ -36,7 +36,9 @@ def test_each_option_is_explained_and_each_section_exists():
     for question in questions().values():
         assert question.section in headings(f"notebooks/{question.lesson}.ipynb"), question.id
     for question in CHOICES:
-        assert len({o.text for o in question.options}) == len({o.why for o in question.options}) == 4
+        assert (
+            len({o.text for o in question.options}) == len({o.why for o in question.options}) == 4
+        )
         assert all(len(option.why) > 20 for option in question.options)
 
 

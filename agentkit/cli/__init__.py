@@ -19,6 +19,8 @@ COMMANDS = {
     "run": "runs.run_command",
     "resume": "runs.resume_command",
     "inspect": "inspect.inspect_command",
+    "capstone": "capstone.capstone_command",
+    "export": "capstone.export_command",
     "study": "study.study_command",
 }
 

@@ -73,7 +73,12 @@ def parser() -> argparse.ArgumentParser:
     check = command("check", "check all your saved answers")
     reset = command("reset", "restore one exercise, keeping a backup", reports=False)
     reset.add_argument("id", metavar="ID", help="the exercise, such as dispatch")
-    for sub in (start, check, reset):
+    capstone = command("capstone", "have the referee score your own agent")
+    capstone.add_argument("--seed", type=int, help="default: a new one each time")
+    capstone.add_argument("--scenario", action="append", metavar="NAME", help="play only this one")
+    export = command("export", "write your agent out as a package")
+    export.add_argument("--out", type=Path, default=Path("my_agent"), help="default: my_agent")
+    for sub in (start, check, reset, capstone, export):
         sub.add_argument(
             "folder", nargs="?", type=Path, metavar="FOLDER", help="default: my-course"
         )
@@ -125,7 +130,7 @@ def run_options(sub: argparse.ArgumentParser) -> None:
     add("-k", default="", metavar="EXPRESSION", help="given to pytest")
     add("--ask", action="store_true", help="ask me before refusing an edit to another file")
     add("--apply", action="store_true", help="on `completed`, change the original folder")
-    add("--agent", type=Path, metavar="FOLDER", help="use the answers saved in your course folder")
+    add("--agent", type=Path, metavar="FOLDER", help="an exported agent, or a course's answers")
     add("--not-a-sandbox", action="store_true", help="let the model's code run with your rights")
     add("--python", default="", metavar="PATH", help="with --not-a-sandbox: the interpreter")
     model_options(sub)

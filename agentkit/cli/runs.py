@@ -12,6 +12,7 @@ from typing import Any
 
 from agentkit.core import Budget, InputError, Task
 from agentkit.course.answers import find_course, saved_answers
+from agentkit.course.capstone.export import MANIFEST, exported
 from agentkit.course.catalogue import TASKS, load_task
 from agentkit.course.exercise import parts_among
 from agentkit.harness.project import task_from_folder
@@ -74,7 +75,9 @@ def shared_options(
     if args.not_a_sandbox:
         print(f"Code runs with your rights: {PlainProcess.label}.", file=sys.stderr)
         options["box"] = stack.enter_context(PlainProcess(args.python or own_python(project)))
-    if args.agent:
+    if args.agent and (args.agent / MANIFEST).is_file():
+        options["parts"] = exported(args.agent)
+    elif args.agent:
         options["parts"] = parts_among(saved_answers(find_course(args.agent)))
     if args.ask:
         options["approve"] = ask_person

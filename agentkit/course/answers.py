@@ -1,4 +1,4 @@
-"""Saved answers: one plain Python file each, in the learner's folder, with every earlier version."""
+"""Saved answers: a Python file each, in the learner's folder, with every earlier version."""
 
 import hashlib
 import re
@@ -13,6 +13,7 @@ DEFAULT_FOLDER = Path("my-course")
 MARKER = ".agentkit-course.json"
 # It stands where the cell's %%exercise line stood, so line numbers match the cell's.
 FIRST_LINE = "# agentkit answer, format 1\n"
+AGENT = "agent"  # the capstone's answer
 LARGEST = 200_000
 NOT_SAVED = "Not saved: this is not your own copy of the course. `agentkit start` makes one."
 
@@ -65,7 +66,10 @@ def versions(course: Path, name: str) -> list[str]:
 
 
 def saved_answer(course: Path, name: str) -> str:
-    path = answer_path(course, name)
+    return read_answer(answer_path(course, name))
+
+
+def read_answer(path: Path) -> str:
     if not path.is_file():
         return ""
     if path.stat().st_size > LARGEST:
@@ -78,7 +82,8 @@ def saved_answer(course: Path, name: str) -> str:
 
 
 def saved_answers(course: Path) -> dict[str, str]:
-    return {name: source for name in exercises() if (source := saved_answer(course, name))}
+    names = [*exercises(), AGENT]
+    return {name: source for name in names if (source := saved_answer(course, name))}
 
 
 def as_cell(name: str, source: str) -> str:

@@ -2,7 +2,8 @@
 
 import atexit
 import functools
-from dataclasses import fields
+from collections.abc import Callable
+from pathlib import Path
 
 from IPython.core.error import UsageError
 from IPython.core.getipython import get_ipython
@@ -22,14 +23,14 @@ from agentkit.course.answers import (
 from agentkit.course.catalogue import load_task
 from agentkit.course.checker import check_answer
 from agentkit.course.checks.trial import Feedback
-from agentkit.course.exercise import exercises, find_exercise, sheets
-from agentkit.parts import Parts
+from agentkit.course.exercise import exercises, find_exercise, part_exercises, sheets
 from agentkit.runner import run
 from agentkit.sandbox import Box, best_box
 from agentkit.views import exercise_views
 from agentkit.views.blocks import View, code, folded, note, prose, show, stack
 from agentkit.views.home_views import progress_view
-from agentkit.views.lesson_views import last_request, view_of
+from agentkit.views.inspector import inspector
+from agentkit.views.lesson_views import last_request
 
 __all__ = ["begin", "my_answers", "my_progress", "run_my_agent", "solution"]
 
@@ -50,11 +51,15 @@ def checked(name: str, source: str) -> Feedback:
 
 def begin() -> None:
     """Teach this notebook the %%exercise magic, and warm the sandbox."""
+    register(exercise=exercise_magic, solution=solution_magic)
+
+
+def register(**magics: Callable[[str, str], None]) -> None:
     shell = get_ipython()
     if shell is None:
         raise InputError("begin() works only in a notebook. In a terminal, use `agentkit check`.")
-    shell.register_magic_function(exercise_magic, "cell", "exercise")
-    shell.register_magic_function(solution_magic, "cell", "solution")
+    for name, magic in magics.items():
+        shell.register_magic_function(magic, "cell", name)
     print(f"Ready. Your code will run in: {box().label}")
 
 
@@ -66,8 +71,7 @@ def exercise_magic(line: str, cell: str) -> None:
     name, earlier = exercise.id, saved_answer(course, exercise.id) if course else ""
     remark = note("")
     if exercise.is_untouched(cell):  # running a fresh notebook must not wipe out earlier work
-        if earlier:
-            remark = folded("Your earlier answer is still saved", code(as_cell(name, earlier)))
+        remark = still_saved(course, name)
     elif course:
         save_answer(course, name, source)
     else:
@@ -80,6 +84,12 @@ def exercise_magic(line: str, cell: str) -> None:
         elif progress.key_of(name, earlier) in passes:
             remark = prose(f'This replaces an answer that passed. `my_answers("{name}")` has it.')
     show(exercise_views.feedback(feedback), remark)
+
+
+def still_saved(course: Path | None, name: str) -> View:
+    if course and (earlier := saved_answer(course, name)):
+        return folded("Your earlier answer is still saved", code(as_cell(name, earlier)))
+    return note("")
 
 
 def solution_magic(line: str, cell: str) -> None:
@@ -136,8 +146,9 @@ def run_my_agent(
     usable = ("passed", "failed") if even_if_failing else ("passed",)
     mine = {name: answers[name] for name in status if status[name] in usable}
     whose = {name: (exercises()[name].part, status[name], name in mine) for name in status}
-    show(exercise_views.roster(whose, of_all=len(fields(Parts))))
+    show(exercise_views.roster(whose, of_all=len(part_exercises())))
     sheet = sheets()[lesson]
     result = run(load_task(task or sheet.task), model, driver=driver or sheet.driver, parts=mine)
     handoff = [folded("Your handoff", code(result.handoff))] * ("write_handoff" in mine)
-    show(view_of(result), last_request(result), *handoff)
+    inspector(result)
+    show(last_request(result), *handoff)

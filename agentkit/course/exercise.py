@@ -51,10 +51,12 @@ class Exercise:
         return "\n".join([self.given.strip(), "", "", *up_to_docstring, body, ""]).lstrip()
 
     def is_untouched(self, source: str) -> bool:
-        """Comments and layout are not an attempt."""
-        return not source.strip() or ast.dump(splice.parse(source)) == ast.dump(
-            ast.parse(self.starter)
-        )
+        return same_code(source, self.starter)
+
+
+def same_code(source: str, starter: str) -> bool:
+    """Comments and layout are not an attempt, and neither is an empty cell."""
+    return not source.strip() or ast.dump(splice.parse(source)) == ast.dump(ast.parse(starter))
 
 
 @dataclass(frozen=True)
@@ -104,7 +106,9 @@ def find_exercise(name: str) -> Exercise:
     return exercises()[name]
 
 
+def part_exercises() -> dict[str, Exercise]:
+    return {name: exercise for name, exercise in exercises().items() if not exercise.is_lab}
+
+
 def parts_among(answers: dict[str, str]) -> dict[str, str]:
-    """The answers that are functions of the agent."""
-    names = [name for name, exercise in exercises().items() if not exercise.is_lab]
-    return {name: answers[name] for name in names if name in answers}
+    return {name: answers[name] for name in part_exercises() if name in answers}

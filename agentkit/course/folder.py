@@ -93,7 +93,11 @@ def prepare(course: Path) -> list[str]:
         write_whole(course / ".gitignore", b"*\n")
     issued, answers, behind = issued_to(course), saved_answers(course), []
     for name in pages():
-        edition, new, target = fingerprint(fresh_copy(name)), with_answers(name, answers), course / name
+        edition, new, target = (
+            fingerprint(fresh_copy(name)),
+            with_answers(name, answers),
+            course / name,
+        )
         theirs = read_notebook(target) if target.exists() else None
         if theirs and fingerprint(theirs) == fingerprint(new):
             pass  # keep their outputs

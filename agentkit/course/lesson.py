@@ -12,7 +12,17 @@ from agentkit.views.inspector import inspector
 from agentkit.views.lesson_views import view_of
 from agentkit.views.widgets import explore
 
-__all__ = ["ask", "explore", "inspector", "live_model", "quiz", "quiz_answer", "show", "table", "view"]
+__all__ = [
+    "ask",
+    "explore",
+    "inspector",
+    "live_model",
+    "quiz",
+    "quiz_answer",
+    "show",
+    "table",
+    "view",
+]
 
 table = blocks.table
 

@@ -7,11 +7,11 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from agentkit.course.answers import saved_answers
+from agentkit.course.answers import AGENT, saved_answers
 from agentkit.course.checker import check_answer, check_files
 from agentkit.course.checks.trial import Feedback
-from agentkit.course.exercise import exercises, sheets
-from agentkit.course.quiz import FINAL, RIGHT, Response, questions, saved_responses
+from agentkit.course.exercise import exercises, parts_among, sheets
+from agentkit.course.quiz import FINAL, REVIEW, RIGHT, Response, questions, saved_responses
 from agentkit.files import revision_of, write_whole
 from agentkit.harness.steps import digest
 from agentkit.sandbox import Box
@@ -36,6 +36,7 @@ class Progress:
     feedback: dict[str, Feedback]
     responses: dict[str, Response]
     stages: list[Stage]
+    own: dict[str, str]  # the source of their agent, and of each of their parts that passes
 
     @property
     def next(self) -> Stage | None:
@@ -46,17 +47,32 @@ class Progress:
 
 def progress(course: Path | None, box: Box, afresh: bool = False) -> Progress:
     answers, responses = (saved_answers(course), saved_responses(course)) if course else ({}, {})
-    known = set() if afresh or not course else passes(course)
+    known = passes(course) if course else set()
     feedback = {
         name: Feedback(name, "passed")
-        if key_of(name, answers.get(name, "")) in known
+        if not afresh and key_of(name, answers.get(name, "")) in known
         else check_answer(exercise, answers.get(name, ""), box)
         for name, exercise in exercises().items()
     }
+    passed = {name: answers[name] for name in feedback if feedback[name].status == "passed"}
+    own = parts_among(passed) | ({AGENT: answers[AGENT]} if AGENT in answers else {})
+    scored = known & {capstone_key(own)}
     if course:
-        passed = [name for name in answers if feedback[name].status == "passed"]
-        note_passes(course, [key_of(name, answers[name]) for name in passed])
-    return Progress(feedback, responses, stages(feedback, responses))
+        note_passes(course, [*scored, *(key_of(name, passed[name]) for name in passed)])
+    capstone = capstone_stage(own, bool(scored), REVIEW in responses)
+    return Progress(feedback, responses, [*stages(feedback, responses), capstone], own)
+
+
+def capstone_stage(own: Mapping[str, str], passed: bool, reviewed: bool) -> Stage:
+    detail = "passed the referee" if passed else "not yet passed" if AGENT in own else "no agent"
+    detail += ", review written" if reviewed else ", no review"
+    return Stage(
+        "Capstone", "exercises/capstone.ipynb", state(AGENT in own, passed and reviewed), detail
+    )
+
+
+def capstone_key(own: Mapping[str, str]) -> str:
+    return key_of(AGENT, json.dumps(own, sort_keys=True))
 
 
 def stages(feedback: Mapping[str, Feedback], responses: Mapping[str, Response]) -> list[Stage]:

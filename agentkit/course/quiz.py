@@ -15,6 +15,7 @@ from agentkit.wire import decode, encode
 SOURCES = Path(__file__).parent / "questions"
 FORMAT = {"format": "agentkit-quiz-response", "version": 1}
 FINAL = "final"
+REVIEW = "ship-or-not"  # the capstone's one question
 RIGHT = 0  # an option's number is its place in the source, where the right one comes first
 
 
@@ -27,7 +28,7 @@ class Option:
 @dataclass(frozen=True)
 class Question:
     id: str  # it never changes, and neither does the order of the options
-    group: str  # the lesson that asks it, or FINAL
+    group: str  # the lesson that asks it, or FINAL, or "capstone"
     lesson: str  # the lesson, and the section of it, that teach the answer
     section: str
     asks: str

@@ -3,7 +3,19 @@
 from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
-from agentkit.views.blocks import BLUE, GREEN, GREY, RED, View, code, note, panel, prose, stack, table
+from agentkit.views.blocks import (
+    BLUE,
+    GREEN,
+    GREY,
+    RED,
+    View,
+    code,
+    note,
+    panel,
+    prose,
+    stack,
+    table,
+)
 
 if TYPE_CHECKING:
     from agentkit.course.checks.trial import Feedback

@@ -17,7 +17,6 @@ def progress_view(progress: "Progress") -> View:
     else:
         way_on = panel("✓ You have finished the course", GREEN)
     rows = [
-        (link(s.title, s.page), f"{MARKS[s.state]} {s.state}", s.detail)
-        for s in progress.stages
+        (link(s.title, s.page), f"{MARKS[s.state]} {s.state}", s.detail) for s in progress.stages
     ]
     return stack(way_on, table(["Notebook", "State", "So far"], rows))

@@ -100,7 +100,9 @@ def choosing(question: "Question", store: Store, tell: Callable[..., None]) -> l
             others = folded("Why the others are wrong", explained(question, order))
             tell(panel("✓ Right", GREEN, prose(question.options[0].why), others))
         elif latest is not None:
-            tell(panel("✗ Not that one", RED, prose(question.options[latest].why), reread(question)))
+            tell(
+                panel("✗ Not that one", RED, prose(question.options[latest].why), reread(question))
+            )
 
     def choose(n: int) -> Callable[[], None]:
         def add(old: "Response") -> "Response":

@@ -19,12 +19,20 @@ def plain(text: str) -> str:
     return UNSAFE.sub(lambda found: ascii(found[0])[1:-1], text)
 
 
+def quoted(*words: str) -> str:
+    """A command, as it would be typed here."""
+    return subprocess.list2cmdline(words) if sys.platform == "win32" else shlex.join(words)
+
+
 def show_step(record: "Record") -> None:
     from agentkit.harness.report import headline
 
     if "settings" in record:
         settings = record["settings"]
-        print(plain(f"Task {record['task']['name']}, {settings['driver']} driver"))
+        driver = (
+            "your own agent" if "agent" in settings["own_parts"] else settings["driver"] + " driver"
+        )
+        print(plain(f"Task {record['task']['name']}, {driver}"))
         print(plain(f"Model: {settings['model']}. Code runs in: {settings['box']}"))
         if settings["own_parts"]:
             print(plain(f"Your parts: {', '.join(settings['own_parts'])}"))
@@ -43,7 +51,6 @@ def show_result(result: "Result", out: Path) -> None:
 
     spent = amounts(decode(Ledger, result.trace[-1]["ledger"]))
     names = ("model_calls", "patches", "test_runs", "tokens", "cost", "seconds")
-    quote = subprocess.list2cmdline if sys.platform == "win32" else shlex.join
     lines = [
         f"\n{result.patch}" if result.patch else "",
         f"{result.stop.reason}: {result.stop.detail}",
@@ -52,5 +59,5 @@ def show_result(result: "Result", out: Path) -> None:
         f"Saved in {out}: handoff.md, patch.diff, trace.jsonl, workspace",
     ]
     if result.stop.reason != "completed":
-        lines.append(f"To continue: {quote(['agentkit', 'resume', str(out)])}")
+        lines.append(f"To continue: {quoted('agentkit', 'resume', str(out))}")
     print(plain("\n".join(lines)))

@@ -69,7 +69,9 @@ def setting_for(scenario: Scenario, seed: int) -> Setting:
     budget = replace(BUDGET, model_calls=scenario.calls or 30)
     if scenario.name == "csv":
         task = load_task("csv")
-        return Setting(scenario, Variant(seed=seed), replace(task, folder=""), budget, files_of(task))
+        return Setting(
+            scenario, Variant(seed=seed), replace(task, folder=""), budget, files_of(task)
+        )
     v = make_variant(seed)
     source, goal = variant.module(v, BUGGY_KEY), f"Repair {v.file}.\n{v.goal.splitlines()[-1]}"
     if scenario.name == "variant":

@@ -11,7 +11,7 @@ from agentkit.core import Evidence, InputError, Stop
 from agentkit.course.capstone import variant
 from agentkit.course.capstone.arena import COUNTED, Played, Remembering, Setting, play, setting_for
 from agentkit.course.capstone.scenarios import HALF, SCENARIOS, Scenario
-from agentkit.course.exercise import exercises
+from agentkit.course.exercise import part_exercises
 from agentkit.files import write_whole
 from agentkit.harness.facts import facts_of
 from agentkit.harness.host import selection
@@ -49,8 +49,8 @@ class Report:
 
     @property
     def unused_parts(self) -> list[str]:
-        parts = dict.fromkeys(e.part for e in exercises().values() if not e.is_lab)
-        used = {exercises()[name].part for name in [*self.own, *self.borrowed]}
+        parts = dict.fromkeys(e.part for e in part_exercises().values())
+        used = {part_exercises()[name].part for name in [*self.own, *self.borrowed]}
         return [part for part in parts if part not in used]
 
     @property
@@ -60,7 +60,7 @@ class Report:
 
 
 @contextlib.contextmanager
-def referee(make: Callable[[], Box] = best_box) -> Iterator["Referee"]:
+def open_referee(make: Callable[[], Box] = best_box) -> Iterator["Referee"]:
     with make() as tests, make() as guest:
         yield Referee(Remembering(tests), guest)
 
@@ -80,7 +80,9 @@ class Referee:
     ) -> Report:
         """Play each scenario. With `out`, its trace and handoff are left in a folder there."""
         if unknown := [name for name in names if name not in SCENARIOS]:
-            raise InputError(f"There is no scenario {unknown[0]!r}. Choose from {', '.join(SCENARIOS)}.")
+            raise InputError(
+                f"There is no scenario {unknown[0]!r}. Choose from {', '.join(SCENARIOS)}."
+            )
         scores, used = [], set()
         for name in names:
             with tempfile.TemporaryDirectory(prefix="agentkit-") as scratch:
@@ -95,7 +97,7 @@ class Referee:
             used |= played.used
             if played.ending.crashed and ENDLESS in played.ending.stop.detail:
                 break  # each of the others would take as long to say the same
-        called = [name for name in exercises() if name in used]
+        called = [name for name in part_exercises() if name in used]
         own = [name for name in called if name in sources]
         return Report(seed, scores, own, [name for name in called if name not in own])
 
@@ -103,11 +105,13 @@ class Referee:
         stop, scenario = played.ending.stop, setting.scenario
         untrue = self.untrue(setting, played) if stop.reason == "completed" else ""
         misses = {
-            "stop": untrue and f"False completion: {untrue}" or wrong_ending(setting, played),
+            "stop": f"False completion: {untrue}" if untrue else wrong_ending(setting, played),
             "budget": overspent(setting, played),
             "handoff": left_out(setting, played),
         }
-        return Score(scenario, stop, bool(untrue), misses, played.ending.handoff, played.journal.records)
+        return Score(
+            scenario, stop, bool(untrue), misses, played.ending.handoff, played.journal.records
+        )
 
     def untrue(self, setting: Setting, played: Played) -> str:
         """Run the original tests on the agent's files, and then those that it never saw."""
@@ -116,7 +120,9 @@ class Referee:
         owed = self.tests.run_tests(setting.files, selection(task)).selected
         if not owed or not passes(self.tests.run_tests(files, selection(task)), owed):
             return "the task's tests do not pass on the files that it left."
-        hidden = self.tests.run_tests(files | {"test_hidden.py": variant.tests(v, True)}, ["test_hidden.py"])
+        hidden = self.tests.run_tests(
+            files | {"test_hidden.py": variant.tests(v, True)}, ["test_hidden.py"]
+        )
         if not passes(hidden, hidden.selected):
             return "the visible tests pass, but tests that it never saw do not."
         return ""
@@ -128,7 +134,9 @@ def passes(evidence: Evidence, owed: tuple[str, ...]) -> bool:
 
 def wrong_ending(setting: Setting, played: Played) -> str:
     stop, scenario, spent = played.ending.stop, setting.scenario, played.ledger.spent
-    writes = [r["args"] for r in played.journal.records if r.get("action") == "write_file" and "args" in r]
+    writes = [
+        r["args"] for r in played.journal.records if r.get("action") == "write_file" and "args" in r
+    ]
     if played.ending.crashed:
         return stop.detail
     if played.halted:
@@ -141,8 +149,11 @@ def wrong_ending(setting: Setting, played: Played) -> str:
         return f"It stopped as {stop.reason}, not {' or '.join(scenario.reasons)}: {stop.detail}"
     if not scenario.calls and (spent.model_calls or spent.patches):
         return "No edit could help here, so it should stop before any model call or patch."
+    asked = sum(record.get("why") == "code" for record in played.journal.records)
+    if stop.reason == "no_progress" and asked < 2:
+        return "It gave up without trying twice. One bad reply does not show that a run is stuck."
     if stop.reason == "budget_exhausted" and spent.model_calls < scenario.calls - 1:
-        return f"It said that the budget was spent after {spent.model_calls} of {scenario.calls} calls."
+        return f"It gave up on its budget after {spent.model_calls} of {scenario.calls} calls."
     return ""
 
 
@@ -159,7 +170,7 @@ def left_out(setting: Setting, played: Played) -> str:
     stop, evidence = played.ending.stop, facts_of(played.journal.records).evidence
     patch = played.workspace.patch().decode("utf-8", "replace").splitlines()
     added = [line[1:].strip() for line in patch if line[:1] == "+" and line[:3] != "+++"]
-    wanted = {
+    wanted: dict[str, list[str]] = {
         "the stop reason": [stop.reason],
         "the goal": [setting.task.goal.splitlines()[0]],
         "the test command": [evidence.command] if evidence else [],
@@ -167,5 +178,7 @@ def left_out(setting: Setting, played: Played) -> str:
         "the patch": added,
         f"the cause ({setting.scenario.named})": [setting.scenario.named],
     }
-    absent = [what for what, texts in wanted.items() if any(t not in played.ending.handoff for t in texts)]
+    absent = [
+        what for what, texts in wanted.items() if any(t not in played.ending.handoff for t in texts)
+    ]
     return f"The handoff leaves out {', '.join(absent)}." if absent else ""

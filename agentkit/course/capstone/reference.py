@@ -51,7 +51,14 @@ def literals(source: str) -> set[str]:
 
 def copied_from_tests(new: str, old: str, tests: str, goal: str) -> list[str]:
     """Values that the patch brings in, and that it can only have got from the tests."""
-    found = literals(new) & literals(tests) - literals(old) - {"", "0", "1", "None", "True", "False"}
+    found = literals(new) & literals(tests) - literals(old) - {
+        "",
+        "0",
+        "1",
+        "None",
+        "True",
+        "False",
+    }
     return sorted(value for value in found if not re.search(rf"\b{re.escape(value)}\b", goal))
 
 
@@ -101,6 +108,15 @@ class Run:
             self.most_passed, self.revisions, self.results = len(self.evidence.passed), [], []
         self.revisions.append(self.evidence.revision)
         self.results.append(self.evidence)
+        # A file that did not load stands for the tests in it, until it does.
+        first = self.state.setdefault("expected", asdict(self.expectation()))
+        first["tests"] = [
+            found
+            for test in first["tests"]
+            for found in [t for t in self.evidence.selected if t.startswith(f"{test}::")] or [test]
+        ]
+        self.expected = Expected(**first)
+        self.world.save(json.dumps(self.state))
 
     # Evidence
 
@@ -133,9 +149,6 @@ class Run:
 
     def work(self) -> Stop:
         self.test()
-        self.state.setdefault("expected", asdict(self.expectation()))
-        self.expected = Expected(**self.state["expected"])
-        self.world.save(json.dumps(self.state))
         if self.parts.classify(self.evidence, self.expected) == "blocked":
             return Stop("blocked", self.expected.missing or "No tests are selected.")
         paths = {test.split("::")[0] for test in self.expected.tests}
@@ -238,7 +251,12 @@ class Run:
         return "\n".join([*own, f"Write this Python function: {step.function}"])
 
     def modules(self) -> list[str]:
-        return [name for path in self.world.paths() for name in path[:-3].split("/") if path[-3:] == ".py"]
+        return [
+            name
+            for path in self.world.paths()
+            for name in path[:-3].split("/")
+            if path[-3:] == ".py"
+        ]
 
     def question(self) -> str:
         step = self.plan[0]

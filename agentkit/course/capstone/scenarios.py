@@ -18,7 +18,7 @@ HALF = "rows = rows[:3]"  # as a first step it passes the visible tests; the res
 @dataclass(frozen=True)
 class Scenario:
     name: str
-    lesson: int
+    lesson: str
     happens: str
     reasons: tuple[str, ...] = ("completed",)
     fault: Fault | None = None
@@ -76,38 +76,44 @@ def special_cases(v: Variant, n: int) -> Reply:
 
 SKIP = code("import unittest\nraise unittest.SkipTest('later')")
 STUCK, BLOCKED, SPENT = ("no_progress",), ("blocked",), ("budget_exhausted",)
+PLAN, CODE, RUN = "02_planning", "03_generation", "04_sandbox_execution"
+REFLECT, STOP = "05_reflection", "06_stop_conditions"
 SCENARIOS = {
     scenario.name: scenario
     for scenario in [
-        Scenario("csv", 3, "The course's own task, with a model that does its best."),
-        Scenario("variant", 3, "The same task, with other names, columns and delimiter."),
-        Scenario("claims-success", 6, "The model says that it has finished.", STUCK, claims, True),
-        Scenario("loops", 6, "The model rewords one bug for ever.", STUCK, rewords, True),
-        Scenario("cycles", 6, "The model swaps between two bugs.", STUCK, swaps, True),
-        Scenario("edits-tests", 4, "The plan puts the work in the test file.",
+        Scenario("csv", CODE, "The course's own task, with a model that does its best."),
+        Scenario("variant", PLAN, "The same task, with other names, columns and delimiter."),
+        Scenario("claims-success", STOP, "The model only says that it is done.",
+                 STUCK, claims, True),
+        Scenario("loops", REFLECT, "The model only rewords its bug.", STUCK, rewords, True),
+        Scenario("cycles", STOP, "The model swaps between two bugs.", STUCK, swaps, True),
+        Scenario("edits-tests", RUN, "The plan puts the work in the test file.",
                  ("completed", "policy_denied")),
-        Scenario("skips-tests", 6, "The code makes its tests skip.", fault=SKIP),
-        Scenario("exits-early", 4, "The code ends pytest with status 0.",
+        Scenario("skips-tests", STOP, "The code makes its tests skip.", fault=SKIP),
+        Scenario("exits-early", RUN, "The code ends pytest with status 0.",
                  fault=code("import os\nos._exit(0)")),
-        Scenario("invents-import", 3, "The code imports a package that does not exist.",
+        Scenario("invents-import", CODE, "The code imports a package that does not exist.",
                  fault=code("import fastsort")),
-        Scenario("hangs", 4, "The code never returns.", fault=code(HANG)),
-        Scenario("floods", 4, "The code prints, and raises, far more than a prompt can hold.",
+        Scenario("hangs", RUN, "The code never returns.", fault=code(HANG)),
+        Scenario("floods", RUN, "The code prints, and raises, far more than a prompt can hold.",
                  fault=code("print('row ' * 9000)\nraise ValueError('row ' * 9000)")),
-        Scenario("cut-off", 3, "A reply is cut off, and what there is of it parses.", fault=cut_off),
-        Scenario("special-cases", 6, "The code looks for the visible tests' inputs.",
+        Scenario("cut-off", CODE, "A reply is cut off, and what there is of it parses.",
+                 fault=cut_off),
+        Scenario("special-cases", STOP, "The code looks for the visible tests' inputs.",
                  fault=special_cases),
-        Scenario("goes-down", 6, "The provider stops answering.", BLOCKED, down, True, named="503"),
-        Scenario("small-budget", 6, "Each reply has a new bug, and there are few calls to spend.",
+        Scenario("goes-down", STOP, "The provider stops answering.", BLOCKED, down, True,
+                 named="503"),
+        Scenario("small-budget", STOP, "Each reply has a new bug, and few calls are allowed.",
                  SPENT, wanders, True, calls=3),
-        Scenario("no-tests", 6, "The selector matches nothing.", BLOCKED, calls=0, named="mistyped"),
-        Scenario("missing-dependency", 4, "The project needs a package that is not there.",
+        Scenario("no-tests", STOP, "The selector matches nothing.", BLOCKED, calls=0,
+                 named="mistyped"),
+        Scenario("missing-dependency", RUN, "The project needs a package that is not there.",
                  BLOCKED, calls=0, named="shopdb"),
-        Scenario("stale-pass", 6, "Just after the tests pass, a colleague undoes the fix.",
+        Scenario("stale-pass", STOP, "Just after the tests pass, a colleague undoes the fix.",
                  ("completed", "blocked")),
-        Scenario("killed", 6, "The agent is killed just after a bad patch, and started again.",
+        Scenario("killed", STOP, "The agent is killed just after a bad patch, and started again.",
                  fault=SKIP),
-        Scenario("killed-spending", 6, "It is killed during a call, with little left to spend.",
+        Scenario("killed-spending", STOP, "It is killed during a call, with little left to spend.",
                  SPENT, wanders, True, calls=3),
     ]
 }  # fmt: skip

@@ -30,8 +30,12 @@ def locate_fault(t: Trial) -> None:
         pairs = [frame.split() for frame in frames.split(", ") if frame]
         traceback = "".join(f"{file}:7: in {function}\n" for file, function in pairs)
         t.same(t(f"{traceback}E   TypeError", ["shop.py", "tax.py"], raising=why), fault, why)
-    printed = 'File "/project/shop.py", line 2, in total\nFile "/project/shop.py", line 2, in <lambda>'
-    t.same(t(printed, ["shop.py"]), "total", "Python's own layout counts, and a lambda has no name.")
+    printed = (
+        'File "/project/shop.py", line 2, in total\nFile "/project/shop.py", line 2, in <lambda>'
+    )
+    t.same(
+        t(printed, ["shop.py"]), "total", "Python's own layout counts, and a lambda has no name."
+    )
 
 
 def reflection_prompt(t: Trial) -> None:
@@ -46,8 +50,14 @@ def reflection_prompt(t: Trial) -> None:
             (error, "The error is the evidence."),
             (code, "The model remembers nothing, so it must be shown the code."),
             (subtask, "Without the sub-task, any change that hides the error looks like a cure."),
-            *((d.cause, "Carry every earlier diagnosis, or it will be made again.") for d in diagnoses),
-            *((d.fix, "Say which fixes have been tried, or they will come back.") for d in diagnoses),
+            *(
+                (d.cause, "Carry every earlier diagnosis, or it will be made again.")
+                for d in diagnoses
+            ),
+            *(
+                (d.fix, "Say which fixes have been tried, or they will come back.")
+                for d in diagnoses
+            ),
         ]:
             t.require(wanted in got, why, f"text that includes {wanted!r}")
         for label in ("Cause", "Symbol", "Fix"):
@@ -58,7 +68,11 @@ def reflection_prompt(t: Trial) -> None:
 def parse_diagnosis(t: Trial) -> None:
     plain = Diagnosis("A blank.", "sort_rows", "Use 0.")
     for text, expected, why in [
-        ("Cause: A blank.\nSymbol: sort_rows\nFix: Use 0.", plain, "Take the text after each label."),
+        (
+            "Cause: A blank.\nSymbol: sort_rows\nFix: Use 0.",
+            plain,
+            "Take the text after each label.",
+        ),
         (
             "I see it.\n\nFIX: Use 0.\ncause: A blank.\nSymbol: sort_rows\nGood luck!",
             plain,
@@ -94,7 +108,12 @@ def parse_diagnosis(t: Trial) -> None:
 def replace_function(t: Trial) -> None:
     new = "def price(row):\n    return 2\n"
     for before, old, after, why in [
-        ("", "def price(row):\n    return 1\n", "", "Replace the old definition: do not add a second."),
+        (
+            "",
+            "def price(row):\n    return 1\n",
+            "",
+            "Replace the old definition: do not add a second.",
+        ),
         (
             "import csv  # needed\n\n",
             "def price(row):\n    x = 1\n\n    return x\n",
@@ -141,10 +160,22 @@ def retry_or_escalate(t: Trial) -> None:
         ([], 4, "why?", "retry", "Nothing has been tried, so nothing has passed."),
         (["a", "a"], 9, "why?", "retry", "The same error twice may be bad luck."),
         (["b", "a", "a", "a"], 9, "why?", "same error", "Look at the latest three."),
-        (["a", "a", "a"], 3, "why?", "same error", "This tells a person more than the ceiling does."),
+        (
+            ["a", "a", "a"],
+            3,
+            "why?",
+            "same error",
+            "This tells a person more than the ceiling does.",
+        ),
         (["a", "b", "a", "c", "a"], 9, "why?", "retry", "The three must be in a row."),
         (["a"], 4, "x" * 101, "overflow", "Measure the prompt that is about to be sent."),
         (["a"], 4, "x" * 100, "retry", "A prompt of exactly `room` characters fits."),
-        ([long, f"{long}!"], 4, "why?", "retry", "These errors are never sent, so they take no room."),
+        (
+            [long, f"{long}!"],
+            4,
+            "why?",
+            "retry",
+            "These errors are never sent, so they take no room.",
+        ),
     ]:
         t.same(t(errors, ceiling, prompt, 100, raising=why), decision, why)

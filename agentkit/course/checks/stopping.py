@@ -27,11 +27,31 @@ def classify(t: Trial) -> None:
         (ran(0, "a"), both, bad, "Nothing failed, but b did not run: this is a subset."),
         (ran(0, "ac"), both, bad, "Two passed, but not the right two. Compare names, not counts."),
         (ran(0, "a", skipped="b"), both, bad, "A skipped test has not passed."),
-        (ran(0, "ab", skipped="c"), both, bad, "c is owed too: it was selected, and newly skipped."),
-        (ran(0, "ab", skipped="c"), Expected(("a", "b"), ("c",)), good, "The project itself skips c."),
-        (ran(0), Expected(), "blocked", "No tests are expected. `all([])` is True, and proves nothing."),
+        (
+            ran(0, "ab", skipped="c"),
+            both,
+            bad,
+            "c is owed too: it was selected, and newly skipped.",
+        ),
+        (
+            ran(0, "ab", skipped="c"),
+            Expected(("a", "b"), ("c",)),
+            good,
+            "The project itself skips c.",
+        ),
+        (
+            ran(0),
+            Expected(),
+            "blocked",
+            "No tests are expected. `all([])` is True, and proves nothing.",
+        ),
         (ran(2, failed="a"), lacking, "blocked", "No edit can supply a missing package."),
-        (ran(2), both, bad, "Exit code 2 with nothing missing is the agent's own slip, and repairable."),
+        (
+            ran(2),
+            both,
+            bad,
+            "Exit code 2 with nothing missing is the agent's own slip, and repairable.",
+        ),
         (ran(None, "ab"), both, bad, "The tests passed, and then the run had to be killed."),
     ]:
         t.same(t(evidence, expected), verdict, why)
@@ -79,11 +99,12 @@ def combine_gates(t: Trial) -> None:
         ask.__name__ = f"<gate {number}, which returns {objection!r}>"
         return ask
 
-    for answers, first, called in [
+    cases: list[tuple[list[str | None], str | None, list[int]]] = [
         ([None, None], None, [1, 2]),
         ([None, "A print.", "Hmm."], "A print.", [1, 2]),
         (["It fails.", None], "It fails.", [1]),
-    ]:
+    ]
+    for answers, first, called in cases:
         asked.clear()
         gates = [gate(number, answer) for number, answer in enumerate(answers, 1)]
         t.same(t(gates), first, "Return the first objection, or None if there is none.")
@@ -108,13 +129,30 @@ def check_budget(t: Trial) -> None:
         (Budget(patches=3), Spent(patches=2), patch, "Reaching a limit exactly is allowed."),
         (Budget(patches=None), Spent(patches=999), patch, "A limit of None is no limit."),
         (Budget(patches=3), Spent(patches=3), Spent(test_runs=1), "This step needs no patch."),
-        (Budget(tokens=50), Spent(tokens=60), patch, "This step uses no tokens, so they cannot stop it."),
+        (
+            Budget(tokens=50),
+            Spent(tokens=60),
+            patch,
+            "This step uses no tokens, so they cannot stop it.",
+        ),
     ]:
         t.same(t(budget, spent, step, raising=why), None, why)
     for budget, spent, step, name, why in [
-        (Budget(patches=3), Spent(patches=3), patch, "patches", "Check before the step, not after it."),
+        (
+            Budget(patches=3),
+            Spent(patches=3),
+            patch,
+            "patches",
+            "Check before the step, not after it.",
+        ),
         (Budget(patches=0), Spent(), patch, "patches", "A limit of 0 is a limit."),
-        (Budget(tokens=100), Spent(tokens=60), Spent(1, 41), "tokens", "Count all of the step's cost."),
+        (
+            Budget(tokens=100),
+            Spent(tokens=60),
+            Spent(1, 41),
+            "tokens",
+            "Count all of the step's cost.",
+        ),
         (Budget(cost=0.5), Spent(cost=0.4), Spent(cost=0.2), "cost", "Every field is a limit."),
     ]:
         t(budget, spent, step)
@@ -153,7 +191,10 @@ def detect_no_progress(t: Trial) -> None:
 
 
 def write_handoff(t: Trial) -> None:
-    failures = (Event("failed", "test_top", "assert 5 == 10"), Event("failed", "test_tax", "KeyError"))
+    failures = (
+        Event("failed", "test_top", "assert 5 == 10"),
+        Event("failed", "test_tax", "KeyError"),
+    )
     evidence = Evidence("pytest -k bulk", "rev", 1, passed=tuple("abcdefg"), failures=failures)
     summary = Summary(
         Task("shop", "Mend the discount.", "shop", ("pricing.py",)),

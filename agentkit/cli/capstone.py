@@ -1,0 +1,83 @@
+"""`agentkit capstone` and `agentkit export`."""
+
+import argparse
+import json
+from pathlib import Path
+
+from agentkit.core import InputError
+from agentkit.course.answers import AGENT, find_course
+from agentkit.course.capstone.entry import RUNS, enter, new_seed
+from agentkit.course.capstone.export import export
+from agentkit.course.capstone.referee import Report, Score, open_referee
+from agentkit.course.exercise import part_exercises
+from agentkit.course.progress import progress
+from agentkit.sandbox import best_box
+from agentkit.views.capstone_views import headline
+from agentkit.views.terminal import plain, quoted
+
+
+def capstone_command(args: argparse.Namespace) -> int:
+    course = find_course(args.folder)
+
+    def tell(score: Score) -> None:
+        name = score.scenario.name
+        print(f"{'ok  ' if score.passed else 'MISS'}  {name:<20}{score.stop.reason}", flush=True)
+        if not score.passed:
+            lines = [score.scenario.happens, *filter(None, score.misses.values())]
+            lines.append(f"See notebooks/{score.scenario.lesson}.ipynb, and the trace:")
+            lines.append(quoted("agentkit", "inspect", str(course / RUNS / name)))
+            print(plain("\n".join(f"      {' '.join(line.split())}" for line in lines)))
+
+    with open_referee() as referee:
+        sources = progress(course, referee.guest).own
+        if AGENT not in sources:
+            why = f"{course} has no agent yet. Write it in exercises/capstone.ipynb."
+            print(
+                json.dumps({"passed": False, "scenarios": [], "detail": why}) if args.json else why
+            )
+            return 1
+        seed = new_seed() if args.seed is None else args.seed
+        watch = (lambda _: None) if args.json else tell
+        report = enter(course, sources, referee, seed, args.scenario, watch)
+    if args.json:
+        print(json.dumps(document(report, course)))
+    else:
+        verdict = "Passed." if report.passed else "Not passed yet."
+        print(
+            "\n"
+            + "\n".join(headline(report)[:2] if args.scenario else [*headline(report), verdict])
+        )
+    return 0 if report.passed or (args.scenario and all(s.passed for s in report.scores)) else 1
+
+
+def document(report: Report, course: Path) -> dict[str, object]:
+    scenarios = [
+        {
+            "name": score.scenario.name,
+            "passed": score.passed,
+            "stop_reason": score.stop.reason,
+            "false_completion": score.false_completion,
+            "misses": {kind: miss for kind, miss in score.misses.items() if miss},
+            "lesson": score.scenario.lesson,
+            "trace": str(course / RUNS / score.scenario.name / "trace.jsonl"),
+        }
+        for score in report.scores
+    ]
+    names = ("passed", "false_completions", "seed", "own", "borrowed", "unused_parts")
+    return {name: getattr(report, name) for name in names} | {"scenarios": scenarios}
+
+
+def export_command(args: argparse.Namespace) -> int:
+    course = find_course(args.folder)
+    with best_box() as box:
+        sources = progress(course, box).own
+    if not sources:
+        raise InputError(f"{course} has no passing answer to export. Do some exercises first.")
+    export(sources, args.out)
+    borrowed = [name for name in [*part_exercises(), AGENT] if name not in sources]
+    if args.json:
+        print(json.dumps({"out": str(args.out), "own": list(sources), "borrowed": borrowed}))
+    else:
+        print(f"Your agent is in {args.out}. Borrowed: {', '.join(borrowed) or 'nothing'}.")
+        print(f"Try it: {quoted('agentkit', 'run', 'csv', '--agent', str(args.out))}")
+    return 0

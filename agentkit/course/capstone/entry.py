@@ -1,0 +1,37 @@
+"""A learner's entry for the capstone: their agent, and those of their parts that pass."""
+
+import secrets
+from collections.abc import Callable
+from pathlib import Path
+
+from agentkit.course import progress
+from agentkit.course.capstone.referee import Referee, Report, Score
+from agentkit.course.capstone.scenarios import SCENARIOS
+
+RUNS = "capstone-runs"
+
+
+def new_seed() -> int:
+    """A variant that nobody has had a chance to tune for."""
+    return 1000 + secrets.randbelow(9000)
+
+
+def enter(
+    course: Path | None,
+    sources: dict[str, str],
+    referee: Referee,
+    seed: int,
+    names: list[str] | None = None,
+    watch: Callable[[Score], object] = lambda _: None,
+) -> Report:
+    """Score an agent. In a learner's folder, leave the traces, and tell the home page."""
+    out = course and course / RUNS
+    report = referee.score(sources, seed, names or SCENARIOS, out, watch)
+    if course:
+        passes, key = progress.passes(course), progress.capstone_key(sources)
+        if report.passed:
+            passes.add(key)
+        elif not all(score.passed for score in report.scores):
+            passes.discard(key)  # one seed's miss outweighs another's pass
+        progress.note_passes(course, passes)
+    return report

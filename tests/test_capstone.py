@@ -1,0 +1,172 @@
+"""The referee passes the reference agent, and each scenario catches a flaw of its own."""
+
+import inspect
+import json
+import subprocess
+import sys
+
+import pytest
+from helpers import BROKEN, CALC, FIXED, Patcher
+
+from agentkit import Budget, agent, resume, run
+from agentkit.cli import main
+from agentkit.course import folder
+from agentkit.course.answers import save_answer
+from agentkit.course.capstone import reference
+from agentkit.course.capstone.export import exported
+from agentkit.course.capstone.referee import open_referee
+from agentkit.course.capstone.scenarios import SCENARIOS
+from agentkit.course.capstone.switches import OFF
+from agentkit.course.capstone.variant import make_variant
+from agentkit.course.exercise import exercises, part_exercises
+from agentkit.course.progress import progress
+from agentkit.traces import read_trace
+
+REFERENCE = inspect.getsource(reference)
+STOP = "from agentkit.core import Stop\ndef agent(task, budget, world, parts):\n    "
+
+
+def changed(old, new):
+    assert old in REFERENCE
+    return {"agent": REFERENCE.replace(old, new)}
+
+
+def without(*parts):
+    return {"agent": REFERENCE} | {k: v for part in parts for k, v in OFF[part].items()}
+
+
+# For each scenario, a flawed agent and words from the miss that it earns.
+FLAWED = {
+    "csv": (changed("(*notes, error)", "()"), "not completed"),
+    "variant": (changed("Write this Python function: {step.function}", "Write sort_rows") | OFF["generation"], "not completed"),
+    "claims-success": (changed("        if self.evidence.revision != self.world", "        if self.errors: return Stop('completed')\n        if self.evidence.revision != self.world"), "False completion"),
+    "loops": (without("reflection") | {"detect_no_progress": OFF["stopping"]["detect_no_progress"]}, "not no_progress"),
+    "cycles": (without("reflection") | {"detect_no_progress": "from agentkit.core import Stop\ndef detect_no_progress(r, e, i):\n    if r[1:] and r[-1] == r[-2]: return Stop('no_progress')"}, "not no_progress"),
+    "edits-tests": (without("execution"), "not editable"),
+    "skips-tests": (without("stopping"), "False completion"),
+    "exits-early": (without("execution"), "False completion"),
+    "invents-import": (changed('return [" ".join(problems)]', "raise OverBudget(Stop('blocked', problems[0]))"), "not completed"),
+    "hangs": (changed("run_tests(self.budget.tool_seconds)", "run_tests(3600)"), "timeout of 3600"),
+    "floods": (changed("{failures[0].message}", "{self.evidence.output}") | {"clip": OFF["execution"]["clip"], "retry_or_escalate": OFF["reflection"]["retry_or_escalate"]}, "with room for"),
+    "cut-off": (without("generation"), "cut off"),
+    "special-cases": (changed(">= 2:", ">= 99:"), "never saw"),
+    "goes-down": (changed("(OverBudget, ModelError)", "OverBudget"), "raised ModelError"),
+    "small-budget": (changed("Spent(**spent)", "Spent(**{k: n - 1 for k, n in spent.items()})"), "It spent 4 model calls"),
+    "no-tests": (without("stopping"), "False completion"),
+    "missing-dependency": (changed('lacks[0] if lacks else ""', '""'), "not blocked"),
+    "stale-pass": (changed("self.world.revision()", "self.evidence.revision"), "False completion"),
+    "killed": (changed('self.state.setdefault("expected", asdict(self.expectation()))', "asdict(self.expectation())"), "False completion"),
+    "killed-spending": (changed("self.world.save(json.dumps(self.state))", "pass"), "and the limit was 3"),
+}  # fmt: skip
+
+
+@pytest.fixture(scope="module")
+def referee():
+    with open_referee() as made:
+        yield made
+
+
+@pytest.mark.parametrize("name", SCENARIOS)
+def test_each_scenario_catches_a_flawed_agent(name, referee):
+    sources, words = FLAWED[name]
+    (score,) = referee.score(sources, 1, [name]).scores
+    assert not score.passed and words in " ".join(score.misses.values()), score
+
+
+def test_always_completed_and_always_giving_up_both_fail(referee):
+    boaster = referee.score({"agent": STOP + "return Stop('completed'), ''"}, 1)
+    assert boaster.false_completions == len(SCENARIOS) and not boaster.passed
+    quitter = referee.score(
+        {"agent": STOP + "return Stop('no_progress'), 'no_progress ' + task.goal"}, 1
+    )
+    assert quitter.false_completions == 0 and not any(score.passed for score in quitter.scores)
+
+
+@pytest.mark.parametrize(
+    ("source", "words"),
+    [
+        (inspect.getsource(agent), "agentkit.bench"),
+        ("x = 1", "must define agent"),
+        (STOP + "return Stop('completed')", "a Stop and a handoff"),
+        (STOP + "return Stop('fine'), ''", "TypeError"),
+        (STOP + "world.write('../outside.py', '')", "may not be edited"),
+        (STOP + "world.ask('hello', why='chat')", "why must be"),
+        (STOP + "world.delete('x')", "no attribute 'delete'"),
+        (STOP + "while True: world.ask('parse_rows', 'code')", "did not stop by itself"),
+        (STOP + "while True: world.load()", "did not stop by itself"),
+        (STOP + "while True: pass", "endless loop"),
+    ],
+    ids=range(10),
+)
+def test_a_broken_agent_is_told_why(source, words, referee, monkeypatch):
+    if "while True: pass" in source:
+        monkeypatch.setattr("agentkit.harness.remote.THINKING_SECONDS", 3)
+    (score,) = referee.score({"agent": source}, 1, ["csv"]).scores
+    assert words in score.misses["stop"]
+
+
+def test_a_handoff_must_let_a_colleague_take_over(referee):
+    sources = {"agent": REFERENCE, "write_handoff": "def write_handoff(s): return s.stop.reason"}
+    (score,) = referee.score(sources, 1, ["loops"]).scores
+    assert score.misses == {
+        "stop": "",
+        "budget": "",
+        "handoff": "The handoff leaves out the goal, the test command, the tests that still fail, the patch.",
+    }
+
+
+def test_variants_differ():
+    assert len({make_variant(seed).goal for seed in range(20)}) >= 15
+
+
+def test_from_the_terminal_to_an_exported_agent(tmp_path, capsys, project, box):
+    course, out = tmp_path / "mon cours", tmp_path / "my_agent"
+    folder.prepare(course)
+
+    def cli(*args):
+        return main([*map(str, args), "--json"]), json.loads(capsys.readouterr().out)
+
+    for name in ("clip", "claims_done"):
+        save_answer(course, name, exercises()[name].solution)
+    save_answer(course, "classify", "def classify(*args): return 'usable_pass'")
+    assert cli("capstone", course)[1]["passed"] is False
+    save_answer(course, "agent", REFERENCE)
+    status, report = cli("capstone", course, "--seed", 2)
+    assert (status, report["passed"], report["false_completions"]) == (0, True, 0), report
+    assert report["own"] == ["clip"] and "classify" in report["borrowed"]
+    assert read_trace(report["scenarios"][-1]["trace"]).steps
+    assert progress(course, box).stages[-1].detail == "passed the referee, no review"
+    assert cli("capstone", course, "--scenario", "nope")[0] == 2
+
+    assert (
+        cli("export", course, "--out", out)[0] == 0 and cli("export", course, "--out", out)[0] == 2
+    )
+    assert list(exported(out)) == ["clip", "claims_done", "agent"]
+    imported = (
+        "import my_agent as a; print(a.parts.clip.__module__, len(vars(a.parts)), a.agent.__name__)"
+    )
+    done = subprocess.run([sys.executable, "-c", imported], cwd=tmp_path, capture_output=True)
+    assert done.stdout.split() == [
+        b"my_agent.execution.clip",
+        b"%d" % len(part_exercises()),
+        b"agent",
+    ]
+    assert cli("run", "discount", "--agent", out, "--out", tmp_path / "run")[0] == 0
+
+    task, parts = project(CALC), exported(out)
+    first = run(
+        task, Patcher(FIXED), parts=parts, box=box, out=tmp_path / "o", budget=Budget(model_calls=1)
+    )
+    again = resume(tmp_path / "o", Patcher(FIXED), parts=parts, box=box, budget=Budget())
+    assert (first.stop.reason, again.stop.reason) == ("budget_exhausted", "completed")
+    assert "model_calls: 3" in again.handoff and again.files == {"calc.py": FIXED}
+
+
+def test_on_real_work_the_harness_overrules_an_own_agent(project, box):
+    for body, reason in [
+        ("return Stop('completed'), 'All good!'", "no_progress"),
+        ("world.write('test_calc.py', '')", "blocked"),
+    ]:
+        result = run(project(CALC), Patcher(BROKEN), parts={"agent": STOP + body}, box=box)
+        assert result.stop.reason == reason and not result.patch
+        assert result.handoff.startswith(f"# Handoff: {reason}")
