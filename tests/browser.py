@@ -99,14 +99,25 @@ def command(page, name, **args):
 
 
 def open_notebook(page, path):
-    page.evaluate(
-        "[...jupyterapp.shell.widgets('main')].forEach(w => { w.sessionContext?.shutdown(); w.dispose() })"
-    )
     command(page, "docmanager:open", path=path)
+    arrive(page, path)
+
+
+def follow(page, link, path):
+    link.click()
+    arrive(page, path)
+
+
+def arrive(page, path):
     page.wait_for_function(
         "path => jupyterapp.shell.currentWidget?.context?.path == path", arg=path
     )
     settle(page)
+    page.evaluate("""for (const other of [...jupyterapp.shell.widgets('main')]) {
+        if (other === jupyterapp.shell.currentWidget) continue
+        other.sessionContext?.shutdown().finally(() => other.dispose())
+    }""")
+    page.wait_for_function(f"document.querySelectorAll('{PANEL}').length == 1")
 
 
 def run_all(page):

@@ -1,8 +1,9 @@
 import pytest
-from browser import PANEL, answer, course_page, open_notebook, run_all
+from browser import PANEL, answer, course_page, follow, open_notebook, run_all
 
 from agentkit.course.answers import saved_answers
 from agentkit.course.exercise import exercises
+from agentkit.course.quiz import Response, saved_responses
 
 expect = pytest.importorskip("playwright.sync_api").expect
 expect.set_options(timeout=60_000)
@@ -20,17 +21,37 @@ def page(home, sandbox):
 
 
 def widget(page):
-    return page.locator(f"{PANEL} .widget-html")
+    return page.locator(f"{PANEL} .agentkit-explore .widget-html")
 
 
 def slide(page, number, key, times=1):
-    handle = page.locator(f"{PANEL} .noUi-handle").nth(number)
+    handle = page.locator(f"{PANEL} .agentkit-explore .noUi-handle").nth(number)
     for _ in range(times):
         handle.press(key)
 
 
+def question(page, words):
+    return page.locator(f"{PANEL} .agentkit-quiz", has_text=words)
+
+
+def test_an_answered_question_is_on_the_home_page_after_a_restart(tmp_path, sandbox):
+    with course_page(tmp_path) as page:
+        expect(page.locator(PANEL)).to_contain_text("Glossary")
+        follow(page, page.locator(PANEL).get_by_text("Lesson 1: The loop").first, "notebooks/01_loop.ipynb")
+        run_all(page)
+        asked = question(page, "Where was that error kept")
+        asked.get_by_role("button", name="which learned from it").click()
+        expect(asked).to_contain_text("weights do not change")
+        asked.get_by_text("Reread").click()
+        expect(page.locator(f"{PANEL} h2", has_text="One turn, slowly")).to_be_in_viewport()
+        asked.get_by_role("button", name="In our list").click()
+        expect(asked).to_contain_text("✓ Right")
+    with course_page(tmp_path) as page:
+        expect(page.locator(PANEL)).to_contain_text("1 of 5 questions answered, 0 of 1 right first time")
+
+
 def test_lesson_1_and_a_wrong_then_a_right_answer(page, home):
-    assert page.evaluate("jupyterapp.shell.currentWidget.context.path") == "notebooks/01_loop.ipynb"
+    open_notebook(page, "notebooks/01_loop.ipynb")
     run_all(page)
     expect(page.locator(PANEL)).to_contain_text("Model, recorded")
     expect(widget(page)).to_contain_text("gave up at the cap")
@@ -82,3 +103,39 @@ def test_lesson_4s_widget(page):
     expect(widget(page)).to_contain_text("exit code 0")
     slide(page, 0, "ArrowRight", times=4)
     expect(widget(page)).to_contain_text("stopped at the memory limit")
+
+
+def test_lesson_5s_widget(page):
+    open_notebook(page, "notebooks/05_reflection.ipynb")
+    run_all(page)
+    expect(widget(page)).to_contain_text("out of attempts")
+    page.locator(PANEL).get_by_label("keep notes").click()
+    expect(widget(page)).to_contain_text("✓ passes")
+    slide(page, 1, "ArrowLeft", times=8)
+    expect(widget(page)).to_contain_text("overflow")
+
+
+def test_lesson_6s_widget(page):
+    open_notebook(page, "notebooks/06_stop_conditions.ipynb")
+    run_all(page)
+    expect(widget(page)).to_contain_text("budget_exhausted")
+    page.locator(PANEL).get_by_label("watch progress").click()
+    expect(widget(page)).to_contain_text("no_progress")
+    page.locator(f"{PANEL} .agentkit-explore select").select_option("gets there slowly")
+    expect(widget(page)).to_contain_text("completed")
+
+
+def test_the_final_quiz_links_back_and_saves_free_text(page, home):
+    open_notebook(page, "exercises/quiz.ipynb")
+    run_all(page)
+    asked = question(page, "In your own words")
+    asked.locator("textarea").fill("<b>Say why</b>")
+    asked.get_by_role("button").click()
+    asked.get_by_label("Earlier diagnoses").click()
+    expect(asked).to_contain_text("ticked 1 of 6")
+    saved = saved_responses(home / "my-course")["three-identical-errors"]
+    assert saved == Response((), "<b>Say why</b>", (2,))
+    asked = question(page, "How many can this loop write")
+    asked.get_by_role("button", name="Any number").click()
+    follow(page, asked.get_by_text("Reread"), "notebooks/06_stop_conditions.ipynb")
+    expect(page.locator(f"{PANEL} h2", has_text="Never stopping")).to_be_in_viewport()

@@ -4,11 +4,13 @@ import shutil
 
 from helpers import ROOT
 
-from agentkit import Budget, load_model, load_task, resume
+from agentkit import Budget, load_model, load_task, resume, run
 from agentkit.course import folder
 from agentkit.course.answers import saved_answers
+from agentkit.course.capstone.export import exported
 from agentkit.course.checker import check_answer
 from agentkit.course.exercise import exercises
+from agentkit.course.quiz import Response, questions, saved_responses
 from agentkit.models import ask
 
 STORED = ROOT / "tests" / "stored"
@@ -38,3 +40,18 @@ def test_a_version_1_recording_replays():
         "and returns a list of dicts. Use only the standard library."
     )
     assert "csv.DictReader" in ask(model, prompt).text
+
+
+def test_version_1_quiz_responses_open():
+    assert saved_responses(STORED / "course-v1") == {
+        "three-identical-errors": Response((), "Say why first.", (1, 4)),
+        "whose-memory": Response((2, 0)),
+    }
+    assert "learned from it" in questions()["whose-memory"].options[2].text
+
+
+def test_a_version_1_exported_agent_runs(box):
+    parts = exported(STORED / "agent-v1")
+    assert list(parts) == ["clip", "agent"]
+    result = run(load_task("discount"), parts=parts, box=box)
+    assert (result.stop.reason, result.handoff) == ("no_progress", "11 passed")
