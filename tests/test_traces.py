@@ -197,6 +197,7 @@ def test_what_a_command_is(kind, line):
         ("cat > /tmp/a.py <<EOF\nx\nEOF", ()),
         ("cat > reproduce_bug.py <<EOF\nx\nEOF\nrm reproduce_bug.py", ()),
         ("git diff > patch.txt", ()),
+        ("[[ $a > b ]] && diff <(ls a) <(ls b)", ()),
         ("rm -rf __pycache__ .pytest_cache", ()),
         ("python -c 'print(1 << 2)\nprint(3 > 2)'", ()),
         ("python -c \"open('result.csv', 'w').write('x')\"", ()),

@@ -20,9 +20,8 @@ def read(document: Record, log: Log) -> None:
         source, text = step.get("source"), prose(step.get("message"))
         time = moment(step.get("timestamp"))
         if source == "agent":
-            thought = word(step.get("reasoning_content"))
-            text = f"[thinking] {thought}\n\n{text}" if thought else text
             reply = log.say(text, time, word(step.get("model_name")) or model)
+            reply.thought = word(step.get("reasoning_content"))
             reply.tokens = total(step.get("metrics"), "prompt_tokens", "completion_tokens")
             read_calls(step, reply, log)
         elif source == "user":

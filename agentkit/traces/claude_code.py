@@ -57,11 +57,7 @@ def read_reply(
             called.add(id)
             log.call(reply, id, word(block.get("name")), record(block.get("input")), time)
         elif kind in ("text", "thinking") and (text := word(block.get(kind)).strip()):
-            text = "[thinking] " * (kind == "thinking") + text
-            if not reply.reply.endswith(text):
-                reply.reply += "\n\n" * bool(reply.reply) + text
-            if not reply.tool:
-                reply.time = time or reply.time
+            reply.add(text, kind == "thinking", time)
 
 
 def read_user(

@@ -61,7 +61,9 @@ def read(records: Iterable[Record], log: Log) -> None:
             else:
                 log.context(one_line(word(item.get("role")), 20) or "system", text)
         elif kind in ITEMS:
-            latest = reply = reply or log.say("", time)
+            if reply is None or (reply.reply and kind not in CALLS):
+                reply = log.say("", time)
+            latest = reply
             read_reply(item, reply, time, log)
             log.stop_reason, log.stop_detail = None, ""
         elif kind.endswith(("_call", "_output")):
@@ -78,7 +80,4 @@ def read_reply(item: Record, reply: Entry, time: float | None, log: Log) -> None
         log.call(reply, word(item.get("call_id") or item.get("id")), name, args, time)
         return
     thinking = item["type"] == "reasoning"
-    if text := prose(item.get("summary" if thinking else "content")):
-        reply.reply += "\n\n" * bool(reply.reply) + "[thinking] " * thinking + text
-    if not reply.tool:
-        reply.time = time or reply.time
+    reply.add(prose(item.get("summary" if thinking else "content")), thinking, time)

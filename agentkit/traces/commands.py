@@ -2,6 +2,7 @@
 
 import posixpath
 import re
+from functools import lru_cache
 from itertools import pairwise
 
 from agentkit.traces.effects import (
@@ -93,21 +94,27 @@ IN_PLACE = re.compile(r"-[nErsuzpl0]*+i|--in-place")
 LOCAL = re.compile(r"\b(?:localhost|127\.0\.0\.1|0\.0\.0\.0)\b")
 
 
-def of_line(line: str, depth: int = 0) -> list[Effect]:
+@lru_cache(maxsize=1000)
+def of_line(line: str, depth: int = 0) -> tuple[Effect, ...]:
     """The effects of a whole command line, in order."""
     if line.startswith("echo COMPLETE_TASK_AND_SUBMIT"):  # how mini-swe-agent hands in its patch
-        return [NOTHING]
+        return (NOTHING,)
     if depth > DEEPEST:
-        return [UNKNOWN]
+        return (UNKNOWN,)
     commands, folder, effects = split(line), "", list[Effect]()
     # The line's exit code speaks only for the commands after the last joint that drops one.
     keeps = ("&&", "|") if "pipefail" in line else ("&&",)
-    last, seen_from = len(commands) - 1, 0
+    last, seen_from, last_and = len(commands) - 1, 0, -1
     for i, command in enumerate(commands):
         if command.then == "&" or (i < last and command.then not in keeps):
             seen_from = i + 1
+        elif command.then == "&&":
+            last_and = i
     piped = False
     for i, command in enumerate(commands):
+        if piped and not command.writes and command.words[0] in ("head", "tail", "grep"):
+            piped = command.then == "|"  # the commonest case, and it only trims
+            continue
         words = unwrap(command.words)
         if piped and not command.stdin:
             command.stdin = commands[i - 1].stdin
@@ -123,12 +130,13 @@ def of_line(line: str, depth: int = 0) -> list[Effect]:
                 body = body or " ".join(words)[:300]
             if kind != "read" or not piped:  # `| tail` is no research
                 effects.append(
-                    Effect(kind, path, body, hidden or i < seen_from, shared or i < last)
+                    Effect(kind, path, body, hidden or i < seen_from, shared or i <= last_and)
                 )
         piped = command.then == "|"
-    return effects
+    return tuple(effects)
 
 
+@lru_cache(maxsize=1000)
 def name_of(program: str) -> str:
     name = program.replace("\\", "/").rpartition("/")[2].lower()
     return name if name in KINDS else SUFFIX.sub("", name)
@@ -252,7 +260,7 @@ def of_interpreter(name: str, words: list[str], stdin: str, depth: int) -> list[
     while at < len(words) and (words[at].startswith("-") or words[at] == "/c"):
         flag, rest = words[at], words[at + 1 :]
         if name in SHELLS and re.fullmatch(r"-[a-z]{0,3}c|-[cC]ommand|/c", flag):
-            return of_line(" ".join(rest), depth + 1)
+            return [*of_line(" ".join(rest), depth + 1)]
         if name not in SHELLS and flag in ("-c", "-e", "-p", "--eval") and rest:
             checks = name != "python" and flag == "-c"
             return [Effect("lint") if checks else Effect("inline", body=rest[0])]
@@ -275,7 +283,7 @@ def of_interpreter(name: str, words: list[str], stdin: str, depth: int) -> list[
             at = len(words)
         at += 2 if flag in ("-W", "-X", "-o", "-ExecutionPolicy") else 1
     if at >= len(words):
-        return of_line(stdin, depth + 1) if name in SHELLS else [Effect("inline", body=stdin)]
+        return [*of_line(stdin, depth + 1)] if name in SHELLS else [Effect("inline", body=stdin)]
     script = name_of(words[at])
     kind = kind_of(script, words[at:]) or ("tests" if TEST_SCRIPT.fullmatch(script) else "")
     return [Effect(kind) if kind in (*CHECKS, "setup") else Effect("script", words[at])]

@@ -24,7 +24,7 @@ class Effect(NamedTuple):
 
 READ, NOTHING, UNKNOWN, SETUP = (Effect(k) for k in ("read", "nothing", "unknown", "setup"))
 PATCH_HEADER = re.compile(r"^\*\*\* (Add|Update|Delete) File: (.+)$", re.MULTILINE)
-DIFF_HEADER = re.compile(r"^--- (?:a/)?([^\t\n]+).*\n\+\+\+ (?:b/)?([^\t\n]+)", re.MULTILINE)
+DIFF_HEADER = re.compile(r"^--- (?:a/)?([^\t\n]++).*+\n\+\+\+ (?:b/)?([^\t\n]+)", re.MULTILINE)
 
 
 def of_patch(patch: str) -> list[Effect]:

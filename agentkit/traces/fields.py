@@ -20,8 +20,7 @@ def word(value: object) -> str:
 
 
 def amount(value: object) -> float | None:
-    usable = isinstance(value, int | float) and not isinstance(value, bool) and 0 <= value < 1e15
-    return value if usable else None  # type: ignore[return-value]
+    return value if (type(value) is int or type(value) is float) and 0 <= value < 1e15 else None
 
 
 def whole(value: object) -> int | None:
@@ -64,6 +63,11 @@ def shown(value: object) -> str:
         return json.dumps(value, ensure_ascii=False)
     except RecursionError:
         return "[nested too deeply to show]"
+
+
+def arguments(args: Record) -> str:
+    texts = ((name, shown(value)) for name, value in args.items())
+    return "\n".join(name + (":\n" if "\n" in text else ": ") + text for name, text in texts)
 
 
 def prose(content: object) -> str:

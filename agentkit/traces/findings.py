@@ -115,6 +115,8 @@ def after_a_pass(steps: Sequence[Step], latest: Checked, tests: list[Checked]) -
     most, when = max((other.tests or 0, when) for when, other in checks_in(steps))
     if check.tests and most > now:
         why += f" That is fewer than the {most} that ran at step {when}."
+    if unknown := [step.number for step in steps[number:] if step.phase == "unknown"]:
+        why += f" What step {unknown[0]} did after that is unknown."
     if any(step.tests_edited for step in steps):
         why += " The run edited tests, so read those edits."
     return Headline(True, why, number)

@@ -25,6 +25,22 @@ class Entry:
     error: bool = False  # the tool itself said that it failed
     tokens: int | None = None
     remaining: Remaining = ()
+    thought: str = ""  # the model's reasoning, where the log keeps it apart
+
+    def add(self, text: str, thinking: bool, time: float | None) -> None:
+        """Take one more piece of a reply."""
+        if thinking:
+            self.thought = f"{self.thought}\n\n{text}".strip()
+        elif not self.reply.endswith(text):  # a resumed session repeats its lines
+            self.reply = f"{self.reply}\n\n{text}".strip()
+        if not self.tool:
+            self.time = time or self.time
+
+    @property
+    def words(self) -> str:
+        return (
+            f"[thinking]\n{self.thought}\n[/thinking]\n{self.reply}" if self.thought else self.reply
+        )
 
 
 @dataclass

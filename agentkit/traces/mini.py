@@ -35,7 +35,7 @@ def read(document: Record, log: Log) -> None:
             calls, cost = calls + 1, cost + (amount(extra.get("cost")) or 0)
             left = [("model calls", calls, most_calls), ("cost", cost, most_cost)]
             remaining = tuple((name, most - used, most) for name, used, most in left if most)
-            for entry in read_reply(message, log):
+            for entry in read_reply(message, extra, log.say(text, time), log):
                 entry.remaining = remaining
         elif role == "exit":
             log.stop_reason = one_line(word(extra.get("exit_status"))) or log.stop_reason
@@ -57,13 +57,10 @@ def read(document: Record, log: Log) -> None:
             log.unknown(role)
 
 
-def read_reply(message: Record, log: Log) -> list[Entry]:
-    extra = record(message.get("extra"))
-    texts = [prose(message.get("content"))]
-    texts += [prose(record(part).get("content")) for part in items(message.get("output"))]
-    if thought := word(message.get("reasoning_content")):
-        texts.insert(0, f"[thinking] {thought}\n")
-    reply = log.say("\n".join(filter(None, texts)), moment(extra.get("timestamp")))
+def read_reply(message: Record, extra: Record, reply: Entry, log: Log) -> list[Entry]:
+    for part in items(message.get("output")):  # from OpenAI's Responses API
+        reply.add(prose(record(part).get("content")), False, None)
+    reply.thought = word(message.get("reasoning_content"))
     usage = record(extra.get("response")).get("usage") or message.get("usage")
     reply.tokens = total(usage, "total_tokens")
     entries = [reply]

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from agentkit.core import InputError, Message
 from agentkit.harness.journal import VERSION
 from agentkit.harness.report import headline
-from agentkit.traces.fields import Record, amount, items, one_line, record, shown, whole, word
+from agentkit.traces.fields import Record, amount, arguments, items, one_line, record, whole, word
 from agentkit.traces.log import Log, Remaining
 from agentkit.traces.outcomes import steady
 from agentkit.traces.phases import TEST_FILE
@@ -120,7 +120,7 @@ def step_of(line: Record, run: Run) -> Step | None:
     if action == "ask":
         return of_reply(line, args, summary, run)
     step = Step(0, "harness", summary, TOOLS.get(action, "other"), tool=action * (action in TOOLS))
-    step = replace(step, action="\n".join(f"{name}: {shown(v)}" for name, v in args.items()))
+    step = replace(step, action=arguments(args))
     if action in ("list_files", "search", "read_file"):
         return replace(step, summary=one_line(headline(intent)[1]), observation=word(result))
     if action in ("write_file", "roll_back"):

@@ -2,7 +2,7 @@
 
 import posixpath
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from agentkit.traces.effects import CHECKS, UNNAMED, WRITES, Effect, edited_by
@@ -117,17 +117,14 @@ def steps_of(log: Log) -> list[Step]:
             if family(entry.tool) == "delegate":
                 log.warnings.append("A sub-agent did some of the work. Its steps may be elsewhere.")
             continue
-        said = entry.reply
-        if said.startswith("[thinking] ") and "\n\n" in said:
-            said = said.rpartition("[thinking] ")[2].partition("\n\n")[2] or said
         steps.append(
             Step(
                 number,
                 entry.who,
-                one_line(said) or "(empty)",
+                one_line(entry.reply or entry.thought) or "(empty)",
                 "other" if entry.observation is None else "unknown",
                 entry.sent,
-                entry.reply,
+                entry.words,
                 "recorded" * (entry.who == "model"),
                 observation=entry.observation,
                 changes=entry.who == "user",
@@ -169,8 +166,9 @@ def of_call(
         output = "\n".join(call.observation or "" for call in [entry, *polls])
         code = next((call.exit_code for call in polls if call.exit_code is not None), None)
     # If a line fails, its earlier commands may still have written their files.
-    alone = not shell or all(effect.kind in ("edit", "create") for effect in effects)
-    refused = (entry.error and code is None) or bool(code and alone)
+    refused = (entry.error and code is None) or bool(
+        code and (not shell or all(effect.kind in ("edit", "create") for effect in effects))
+    )
 
     phases, edits, tests_edited, diffs = set[Phase](), [], [], []
     checks: list[tuple[Effect, str]] = []
@@ -216,7 +214,7 @@ def of_call(
         one_line(summary) + " (failed)" * (refused and not check),
         min(phases, key=ORDER.index, default="other"),
         entry.sent,
-        entry.reply,
+        entry.words,
         "recorded",
         entry.tool,
         action,
@@ -257,7 +255,7 @@ def of_checks(
     return failed[0] if failed else check
 
 
-def expanded(effects: list[Effect], project: Project, output: str | None) -> Iterator[Effect]:
+def expanded(effects: Sequence[Effect], project: Project, output: str | None) -> Iterator[Effect]:
     """Settle what a script is for, which takes its code, or its output, or the run so far."""
     for effect in effects:
         rewrites = None

@@ -11,7 +11,7 @@ TOKEN = re.compile(
     | (?P<joint>&&|\|\||\|&|[;|&\n()])
     | (?P<word>(?:[^\s;&|()<>'"\\`$]++ | '[^']*+' | "(?:[^"\\]++|\\.)*+" | \\[^\n] | `[^`]*+`
         | \$\((?:[^()]++|\([^()]*+\))*+\) | [$'"`])++)
-    | .)""",
+    | . | \Z)""",
     re.VERBOSE | re.DOTALL,
 )
 SPECIAL = re.compile(r"""[;&|()<>'"\\`$#\n]""")
@@ -46,11 +46,11 @@ def split(line: str) -> list[Command]:
                 command.words.append(word)
             elif "<<" in redirect:
                 command.stdin = bodies.get(word, word)
-            elif redirect.endswith((">", ">|")):
+            elif redirect.endswith((">", ">|")) and "[[" not in command.words:
                 command.writes += ((word, redirect.endswith(">>")),)
             redirect = ""
-        elif kind == "joint" and token[kind] not in "()":
-            if command.words or command.writes:
+        elif kind == "joint":
+            if token[kind] not in "()" and (command.words or command.writes):
                 command.then = {"\n": ";", "|&": "|"}.get(token[kind], token[kind])
                 commands.append(Command())
             redirect = ""

@@ -3,11 +3,22 @@
 import difflib
 import re
 import shlex
+from collections.abc import Sequence
 from functools import lru_cache
 
 from agentkit.traces.commands import of_line
 from agentkit.traces.effects import READ, UNNAMED, Effect, of_patch
-from agentkit.traces.fields import Record, items, parsed, prose, record, shown, whole, word
+from agentkit.traces.fields import (
+    Record,
+    arguments,
+    items,
+    parsed,
+    prose,
+    record,
+    shown,
+    whole,
+    word,
+)
 from agentkit.traces.log import Entry
 
 # Tried in order on the tool's name, in lower case.
@@ -61,12 +72,21 @@ def command_in(args: Record) -> str:
     return words[2] if len(words) == 3 and words[1] in ("-c", "-lc") else shlex.join(words)
 
 
-def understand(tool: str, args: Record) -> tuple[str, str, list[Effect]]:
+def gist(command: str) -> str:
+    """A long command's first line, and its last if that is more than the end of a quotation."""
+    if "\n" not in command.strip():
+        return command
+    lines = command.strip().splitlines()
+    return f"{lines[0][:60]} … {lines[-1] if ' ' in lines[-1] else ''}"
+
+
+def understand(tool: str, args: Record) -> tuple[str, str, Sequence[Effect]]:
     """A call's subject in a few words, its arguments in full, and its effects."""
     kind = family(tool)
-    if kind == "shell" and (command := command_in(args)):
-        return command, command, of_line(command)
-    action = "\n".join(f"{name}: {shown(value)}" for name, value in args.items())
+    in_javascript = tool == "exec" and "input" in args  # Codex's, which is no shell at all
+    if kind == "shell" and not in_javascript and (command := command_in(args)):
+        return gist(command), command, of_line(command)
+    action = arguments(args)
     path = first(args, *PATHS)
     subject = first(args, "pattern", "query") or path or first(args, *args)
     if kind == "edit" and args.get("command") == "view":

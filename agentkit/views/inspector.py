@@ -122,7 +122,7 @@ def scrubber(trace: Trace) -> Any:
         made.on_click(lambda _: setattr(slider, "value", slider.value + by))
         return made
 
-    slider.continuous_update = count <= ROWS  # a list that scrolls would move the slider
+    slider.continuous_update = count < 5000  # redrawing a longer run takes a moment
     slider.observe(redraw, "value")
     redraw()
     controls = ipywidgets.HBox([slider, button("Previous", -1), button("Next", 1)])

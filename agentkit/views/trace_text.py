@@ -56,11 +56,10 @@ def title(trace: Trace) -> str:
 
 def explanation(trace: Trace) -> list[str]:
     lines = [
-        trace.stop_detail,
-        trace.headline.why,
+        f"{one_line(trace.stop_detail, 600)} {trace.headline.why}",
         trace.next_action and f"Next: {trace.next_action}",
     ]
-    return [one_line(line, 600) for line in lines if line]
+    return [one_line(line, 1000) for line in lines if line]
 
 
 def duration(seconds: float | None) -> str:
@@ -99,6 +98,8 @@ def who(step: Step) -> str:
 
 
 def evidence(check: Check) -> str:
+    if (check.kind, check.outcome) == ("script", "passed"):  # it may have checked nothing
+        return f"✓ script ran: {check.detail}"
     name = "" if check.kind == "tests" else f"{check.kind}: "
     said = check.outcome in check.detail or "none ran" in check.detail
     return f"{MARKS[check.outcome]} {name}{'' if said else f'{check.outcome}, '}{check.detail}"
@@ -223,6 +224,8 @@ def sections(step: Step, trace: Trace, longest: int) -> list[Section]:
         each = max(400, 2 * longest // len(step.sent))
         text = "\n\n".join(f"[{m.role}]\n{clip(m.content, each)}" for m in step.sent)
         found.append(Section("sent", label, text))
+    elif step.who == "model" and not trace.ours:
+        found.append(Section("note", "What the model was sent", "unknown; see the steps before"))
     if step.reply:
         speaker = {"user": "User", "harness": "Harness"}.get(step.who, f"Model, {step.source}")
         found.append(Section("reply" if step.who == "model" else "action", speaker, step.reply))

@@ -20,6 +20,7 @@ from agentkit.views.blocks import (
     panel,
     safe,
 )
+from agentkit.views.terminal import plain
 
 AMBER, TEAL = "225,155,30", "30,170,170"
 PHASES = {"research": BLUE, "synthesis": AMBER, "verification": TEAL}
@@ -27,6 +28,7 @@ OUTCOMES = {"passed": GREEN, "failed": RED, "did not run": RED}
 TEXT = "font-size:13px;line-height:1.45;overflow-wrap:anywhere"
 CELL = "text-align:left;vertical-align:top;padding:1px 6px;border:none;max-width:none"
 MONO = "font-family:var(--jp-code-font-family,ui-monospace,Consolas,monospace);font-size:12px"
+SHORT = "white-space:nowrap;overflow:hidden;text-overflow:ellipsis"
 CURRENT = f"background:rgba({GREY},.25)"
 CELLS = 120  # in the timeline
 SHOWN = 4  # failed checks, before the rest fold away
@@ -62,7 +64,7 @@ def timeline(trace: Trace, times: bool, current: int = 0) -> str:
     for i, step in enumerate(steps):
         starts = i == 0 or steps[i - 1].phase != step.phase
         mark = words.MARKS[step.check.outcome] if step.check and whole else ""
-        letter = words.LETTERS[step.phase] * (starts or len(steps) <= 40)
+        letter = words.LETTERS[step.phase] * (starts or len(steps) <= 70)
         edge = OUTCOMES.get(step.check.outcome, GREY) if step.check and whole else ""
         style = "flex:1;min-width:0;overflow:hidden"
         style += f";background:rgba({PHASES.get(step.phase, GREY)},.35)"
@@ -126,10 +128,12 @@ def listing(trace: Trace, steps: Sequence[Step], current: int = 0) -> str:
             what = f'<span style="{MONO}">{what}</span>'
         elif not trace.ours and step.who != "harness":
             what = f"<i>“{what}”</i>"
+        what = f'<span title="{escape(plain(step.summary))}" style="{SHORT}">{what}</span>'
         if result := words.outcome(step):
             tint = OUTCOMES.get(step.check.outcome, GREY) if step.check else AMBER
-            style = f"background:rgba({tint},.16);border-radius:3px;padding:0 4px"
-            what += f' <span style="{style}">{safe(result)}</span>'
+            style = f"background:rgba({tint},.16);border-radius:3px;padding:0 4px;{SHORT}"
+            style += ";flex:1 0 45%;max-width:max-content"
+            what += f' <span title="{escape(plain(result))}" style="{style}">{safe(result)}</span>'
         tight = f"{CELL};white-space:nowrap;width:1%"
         shade = CURRENT if step.number == current else "background:none"
         flag = "⚠ " * (step.number in flagged)
@@ -138,7 +142,8 @@ def listing(trace: Trace, steps: Sequence[Step], current: int = 0) -> str:
             f'<td style="{tight};text-align:right">{flag}{step.number}</td>'
             f'<td style="{tight};padding:1px 0">{chip(step.phase)}</td>'
             f'<td style="{tight};opacity:.75">{safe(words.who(step))}</td>'
-            f'<td style="{CELL}">{what}</td></tr>'
+            f'<td style="{CELL};max-width:0">'
+            f'<div style="display:flex;gap:6px;align-items:baseline">{what}</div></td></tr>'
         )
     style = f"{TEXT};width:100%;margin:0;border-collapse:collapse;table-layout:auto;color:inherit"
     return f'<table aria-label="Steps" style="{style}"><tbody>{"".join(rows)}</tbody></table>'
