@@ -67,8 +67,9 @@ def test_the_widgets(tmp_path, sandbox):
         expect(presets.get_by_text("✗ blocked")).to_have_count(2)
 
         expect(research).to_contain_text("✓ completed")
-        research.locator(".noUi-handle").last.press("End")
-        expect(research).to_contain_text("Step 5 of 5 · verification")
+        for number in range(1, 6):
+            research.locator(".noUi-handle").last.press("ArrowRight")
+            expect(research).to_contain_text(f"Step {number} of 5")
         research.get_by_role("button", name="Previous").click()
         expect(research).to_contain_text("Model, simulated")
         expect(research).to_contain_text("+++ b/shop/menu.py")

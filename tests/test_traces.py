@@ -364,6 +364,16 @@ def test_files_as_people_save_them(make, save):
         assert cut.steps[:4] == whole.steps[:4] and "cut off" in cut.warnings[0]
 
 
+def test_milliseconds_and_a_damaged_token_count(save):
+    log = atif([EDIT, PASS])
+    for i, step in enumerate(log["steps"]):
+        step["timestamp"] = 1_800_000_000_000 + 500 * i
+    log["steps"][1]["metrics"]["prompt_tokens"] = "n/a"
+    trace = read_trace(save(log))
+    assert [(step.seconds, step.tokens) for step in trace.steps[1:]] == [(0.5, None), (0.5, 10)]
+    assert "no token count: 1" in trace.warnings[0]
+
+
 def test_what_is_skipped_is_named(save):
     lines = text_of([*claude_code([EDIT]), {"type": "hologram"}]).splitlines()
     trace = read_trace(

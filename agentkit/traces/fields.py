@@ -28,17 +28,18 @@ def whole(value: object) -> int | None:
 
 
 def total(fields: object, *names: str) -> int | None:
-    """The sum of some token counts, or None if there is none of them."""
+    """The sum of some token counts, or None if there is none or one is damaged."""
     if not isinstance(fields, dict):
         return None
-    counts = [count for name in names if (count := amount(fields.get(name))) is not None]
-    return int(sum(counts)) if counts else None
+    counts = [amount(fields[name]) for name in names if fields.get(name) is not None]
+    return int(sum(filter(None, counts))) if counts and None not in counts else None
 
 
 def moment(value: object) -> float | None:
-    """Seconds since 1970, from those or from an ISO date."""
+    """Seconds since 1970, from those, from milliseconds or from an ISO date."""
     if not isinstance(value, str):
-        return None if value is None else amount(value)
+        number = amount(value)
+        return number / 1000 if number and number > 1e11 else number
     try:
         when = datetime.fromisoformat(value)
         return (when if when.tzinfo else when.replace(tzinfo=UTC)).timestamp()
