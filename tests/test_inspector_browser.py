@@ -61,7 +61,10 @@ def test_the_widgets(tmp_path, sandbox):
         (tmp_path / "my-course" / "try.ipynb").write_text(json.dumps(notebook), encoding="utf-8")
         open_notebook(page, "try.ipynb")
         run_all(page)
-        presets, research = (page.locator(f"{PANEL} .jp-OutputArea").nth(i) for i in (0, 1))
+        presets, research = (
+            page.locator(f"{PANEL} .jp-CodeCell", has_text=call).locator(".jp-OutputArea")
+            for call in ("compare_presets(", "research_control(")
+        )
         expect(presets).to_contain_text("✗ blocked")
         presets.locator("select").nth(1).select_option(label="blocked")
         expect(presets.get_by_text("✗ blocked")).to_have_count(2)
