@@ -197,6 +197,7 @@ def test_what_a_command_is(kind, line):
         ("cat > /tmp/a.py <<EOF\nx\nEOF", ()),
         ("cat > reproduce_bug.py <<EOF\nx\nEOF\nrm reproduce_bug.py", ()),
         ("git diff > patch.txt", ()),
+        ("[[ $a > b ]] && diff <(ls a) <(ls b)", ()),
         ("rm -rf __pycache__ .pytest_cache", ()),
         ("python -c 'print(1 << 2)\nprint(3 > 2)'", ()),
         ("python -c \"open('result.csv', 'w').write('x')\"", ()),
@@ -361,6 +362,16 @@ def test_files_as_people_save_them(make, save):
     for data in (text.encode()[:-40], text.encode("utf-16")[:-81]):
         cut = read_trace(save(data))
         assert cut.steps[:4] == whole.steps[:4] and "cut off" in cut.warnings[0]
+
+
+def test_milliseconds_and_a_damaged_token_count(save):
+    log = atif([EDIT, PASS])
+    for i, step in enumerate(log["steps"]):
+        step["timestamp"] = 1_800_000_000_000 + 500 * i
+    log["steps"][1]["metrics"]["prompt_tokens"] = "n/a"
+    trace = read_trace(save(log))
+    assert [(step.seconds, step.tokens) for step in trace.steps[1:]] == [(0.5, None), (0.5, 10)]
+    assert "no token count: 1" in trace.warnings[0]
 
 
 def test_what_is_skipped_is_named(save):

@@ -20,8 +20,7 @@ def word(value: object) -> str:
 
 
 def amount(value: object) -> float | None:
-    usable = isinstance(value, int | float) and not isinstance(value, bool) and 0 <= value < 1e15
-    return value if usable else None  # type: ignore[return-value]
+    return value if (type(value) is int or type(value) is float) and 0 <= value < 1e15 else None
 
 
 def whole(value: object) -> int | None:
@@ -29,17 +28,18 @@ def whole(value: object) -> int | None:
 
 
 def total(fields: object, *names: str) -> int | None:
-    """The sum of some token counts, or None if there is none of them."""
+    """The sum of some token counts, or None if there is none or one is damaged."""
     if not isinstance(fields, dict):
         return None
-    counts = [count for name in names if (count := amount(fields.get(name))) is not None]
-    return int(sum(counts)) if counts else None
+    counts = [amount(fields[name]) for name in names if fields.get(name) is not None]
+    return int(sum(filter(None, counts))) if counts and None not in counts else None
 
 
 def moment(value: object) -> float | None:
-    """Seconds since 1970, from those or from an ISO date."""
+    """Seconds since 1970, from those, from milliseconds or from an ISO date."""
     if not isinstance(value, str):
-        return None if value is None else amount(value)
+        number = amount(value)
+        return number / 1000 if number and number > 1e11 else number
     try:
         when = datetime.fromisoformat(value)
         return (when if when.tzinfo else when.replace(tzinfo=UTC)).timestamp()
@@ -64,6 +64,11 @@ def shown(value: object) -> str:
         return json.dumps(value, ensure_ascii=False)
     except RecursionError:
         return "[nested too deeply to show]"
+
+
+def arguments(args: Record) -> str:
+    texts = ((name, shown(value)) for name, value in args.items())
+    return "\n".join(name + (":\n" if "\n" in text else ": ") + text for name, text in texts)
 
 
 def prose(content: object) -> str:
