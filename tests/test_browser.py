@@ -37,7 +37,11 @@ def question(page, words):
 def test_an_answered_question_is_on_the_home_page_after_a_restart(tmp_path, sandbox):
     with course_page(tmp_path) as page:
         expect(page.locator(PANEL)).to_contain_text("Glossary")
-        follow(page, page.locator(PANEL).get_by_text("Lesson 1: The loop").first, "notebooks/01_loop.ipynb")
+        follow(
+            page,
+            page.locator(PANEL).get_by_text("Lesson 1: The loop").first,
+            "notebooks/01_loop.ipynb",
+        )
         run_all(page)
         asked = question(page, "Where was that error kept")
         asked.get_by_role("button", name="which learned from it").click()
@@ -47,7 +51,9 @@ def test_an_answered_question_is_on_the_home_page_after_a_restart(tmp_path, sand
         asked.get_by_role("button", name="In our list").click()
         expect(asked).to_contain_text("✓ Right")
     with course_page(tmp_path) as page:
-        expect(page.locator(PANEL)).to_contain_text("1 of 5 questions answered, 0 of 1 right first time")
+        expect(page.locator(PANEL)).to_contain_text(
+            "1 of 5 questions answered, 0 of 1 right first time"
+        )
 
 
 def test_lesson_1_and_a_wrong_then_a_right_answer(page, home):

@@ -21,6 +21,9 @@ COMMANDS = {
     "inspect": "inspect.inspect_command",
     "capstone": "capstone.capstone_command",
     "export": "capstone.export_command",
+    "submit": "classroom.submit_command",
+    "grade": "classroom.grade_command",
+    "slides": "slides.slides_command",
     "study": "study.study_command",
 }
 

@@ -78,7 +78,10 @@ def parser() -> argparse.ArgumentParser:
     capstone.add_argument("--scenario", action="append", metavar="NAME", help="play only this one")
     export = command("export", "write your agent out as a package")
     export.add_argument("--out", type=Path, default=Path("my_agent"), help="default: my_agent")
-    for sub in (start, check, reset, capstone, export):
+    submit = command("submit", "write your answers to one file, to hand in")
+    submit.add_argument("--name", required=True, help="as your instructor knows you")
+    submit.add_argument("--out", type=Path, metavar="F", help="default: NAME.agentkit.json")
+    for sub in (start, check, reset, capstone, export, submit):
         sub.add_argument(
             "folder", nargs="?", type=Path, metavar="FOLDER", help="default: my-course"
         )
@@ -99,6 +102,15 @@ def parser() -> argparse.ArgumentParser:
     add("other", type=Path, nargs="?", metavar="OTHER", help="a second one, to compare")
     add("--step", type=int, metavar="N", help="show this step in full")
     add("--html", type=Path, metavar="F", help="write a page that needs no network")
+
+    add = command("grade", "check a class's submissions again, and report on them").add_argument
+    add("dir", type=Path, metavar="DIR", help="a folder or zip file of submissions")
+    add("--out", type=Path, default=Path("grades"), help="the folder to write (default: grades)")
+    add("--seed", type=int, help="for the capstone (default: a new one)")
+    add("--no-capstone", action="store_true", help="leave out the slowest part")
+    add = command("slides", "make slides of the lessons, which work offline", False).add_argument
+    add("lessons", nargs="*", metavar="LESSON", help="such as 3 (default: all)")
+    add("--out", type=Path, default=Path("slides"), help="the folder to write (default: slides)")
 
     study = command("study", "measure what each part of the agent is worth on a model")
     study.add_argument("--seeds", type=int, metavar="N", help="runs of each task")

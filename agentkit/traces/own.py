@@ -115,6 +115,9 @@ def step_of(line: Record, run: Run) -> Step | None:
         return None
     intent = run.intents.pop(word(line.get("key")), {})
     args, summary = record(intent.get("args")), one_line(headline(line)[1], 160)
+    if line["type"] == "note" and "path" in line:  # someone other than the agent changed a file
+        run.revision = word(line["revision"])
+        return Step(0, "harness", summary, edits=(word(line["path"]),), changes=True)
     if line["type"] != "result":
         return Step(0, "harness", summary, reply=word(line.get("text")), changes="afresh" in line)
     if action == "ask":
@@ -169,7 +172,7 @@ def of_reply(line: Record, args: Record, summary: str, run: Run) -> Step:
     )
     run.asked = [word(call["name"]) for call in reply["tool_calls"]]
     run.source = one_line(word(reply["source"]), 20)
-    phase: Phase = "synthesis" if why.startswith("write") else "research"
+    phase: Phase = "synthesis" if why.startswith(("write", "code")) else "research"
     text = word(reply["text"]) + "\n[cut off]" * bool(reply.get("cut_off"))
     step = Step(0, "model", summary, "other" if why == "act" else phase, sent, text, run.source)
     return replace(step, action=calls_in(reply).strip())  # shown if no tool took the call

@@ -5,13 +5,13 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 import ipywidgets
-from IPython.display import display
 
 from agentkit.core import InputError
 from agentkit.runner import Result
 from agentkit.traces import Trace, read_trace, trace_of
 from agentkit.views import trace_views as draw
-from agentkit.views.blocks import RED, View, code, note, panel, stack
+from agentkit.views.blocks import View, stack
+from agentkit.views.widgets import controlled, html_widget, show_widget
 
 __all__ = ["choose", "inspector"]
 
@@ -23,7 +23,7 @@ LONGEST = 20_000
 def inspector(run: Run, other: Run | None = None) -> None:
     """Show a run, or two side by side: a Result, a Trace, a log's path or a run's folder."""
     traces = [as_trace(run)] + ([] if other is None else [as_trace(other)])
-    present(side_by_side(traces), draw.still(traces))
+    show_widget(side_by_side(traces), draw.still(traces))
 
 
 def choose(runs: Callable[..., Sequence[Trace | View]], **controls: Any) -> None:
@@ -32,34 +32,13 @@ def choose(runs: Callable[..., Sequence[Trace | View]], **controls: Any) -> None
     Any View among the traces is shown above them.
     """
 
-    def current() -> tuple[list[Any], View]:
-        made = runs(**{name: control.value for name, control in controls.items()})
+    def make(**values: object) -> tuple[list[Any], View]:
+        made = runs(**values)
         above = stack(*(thing for thing in made if isinstance(thing, View)))
         traces = [thing for thing in made if isinstance(thing, Trace)]
-        return [html(above.html), side_by_side(traces)], stack(above, draw.still(traces))
+        return [html_widget(above), side_by_side(traces)], stack(above, draw.still(traces))
 
-    def redraw(_: object) -> None:
-        status.value, old = "Running…", screen.children
-        try:
-            screen.children = current()[0]
-        except Exception as error:  # in a callback it would otherwise vanish without a word
-            problem = panel("That raised an error", RED, code(f"{type(error).__name__}: {error}"))
-            screen.children = [html(problem.html)]
-        status.value = ""
-        close(old)
-
-    first, still = current()
-    screen, status = ipywidgets.VBox(first), ipywidgets.Label()
-    for name, control in controls.items():
-        control.description, control.style.description_width = name, "initial"
-        if hasattr(control, "continuous_update"):
-            control.continuous_update = False
-        control.observe(redraw, "value")
-    row = ipywidgets.HBox(
-        [*controls.values(), status], layout={"flex_flow": "row wrap", "grid_gap": "0 1em"}
-    )
-    values = ", ".join(f"{name}={control.value!r}" for name, control in controls.items())
-    present(ipywidgets.VBox([row, screen]), stack(note(f"Shown for {values}."), still))
+    controlled(make, controls)
 
 
 def as_trace(run: Run) -> Trace:
@@ -72,26 +51,9 @@ def as_trace(run: Run) -> Trace:
     raise InputError(f"Cannot inspect a {type(run).__name__}. Give a run's Result or a log's path.")
 
 
-def present(widget: Any, still: View) -> None:
-    """Where there is no kernel, as on GitHub, `still` stands in for the widget."""
-    display(widget._repr_mimebundle_() | still._repr_mimebundle_(), raw=True)  # type: ignore[no-untyped-call]
-
-
-def close(widgets: Sequence[Any]) -> None:
-    for widget in widgets:
-        close(getattr(widget, "children", ()))
-        widget.close()
-
-
 def no_maths(markup: str) -> str:
     """Keep MathJax away from a log's dollar signs."""
     return View(markup, "")._repr_mimebundle_()["text/html"]
-
-
-def html(markup: str = "") -> Any:
-    widget = ipywidgets.HTML(no_maths(markup), layout={"margin": "0"})
-    widget.add_class("jp-RenderedHTMLCommon")  # so that it looks as other outputs do
-    return widget
 
 
 def side_by_side(traces: Sequence[Trace]) -> Any:
@@ -101,7 +63,7 @@ def side_by_side(traces: Sequence[Trace]) -> Any:
 
 def scrubber(trace: Trace) -> Any:
     """At step 0 no step is open, which keeps a lesson short."""
-    above, below, count = html(), html(), len(trace.steps)
+    above, below, count = html_widget(stack()), html_widget(stack()), len(trace.steps)
     slider = ipywidgets.IntSlider(0, 0, count, description="Open step", layout={"flex": "1"})
     slider.style.description_width = "initial"
 

@@ -8,13 +8,11 @@ from typing import Any
 
 from agentkit.core import Evidence, Execution, Message, Reply, Step, ToolCall
 from agentkit.execution import clip
-from agentkit.harness.report import headline
 from agentkit.runner import Result
+from agentkit.traces import trace_of
 from agentkit.views.blocks import (
     BLUE,
-    GREEN,
     GREY,
-    RED,
     VIOLET,
     View,
     code,
@@ -24,6 +22,7 @@ from agentkit.views.blocks import (
     stack,
     table,
 )
+from agentkit.views.trace_views import still
 from agentkit.wire import decode
 
 
@@ -52,7 +51,7 @@ def view_of(thing: object, alt: str = "", source: str = "") -> View:
         case Evidence():
             return panel(f"Tool output: {thing.command}", GREY, code(clip(thing.output, 2500)))
         case Result():
-            return result(thing)
+            return still([trace_of(thing.trace)])
         case [Step(), *_]:
             return plan([step for step in thing if isinstance(step, Step)])
         case list() | tuple():
@@ -95,15 +94,6 @@ def execution(ran: Execution) -> View:
     return panel(
         f"Tool output: {ending}", GREY, code(clip(ran.stdout + ran.stderr, 2500) or "(nothing)")
     )
-
-
-def result(run: Result) -> View:
-    rows = [(who, line) for who, line in map(headline, run.trace) if line]
-    good = run.stop.reason == "completed"
-    body = [note(run.stop.detail), note(f"Next: {run.stop.next_action}")]
-    body += [folded("The patch", code(run.patch))] if run.patch else []
-    stop = panel(f"{'✓' if good else '✗'} {run.stop.reason}", GREEN if good else RED, *body)
-    return stack(table(["Who", "What happened"], rows), stop)
 
 
 def last_request(run: Result) -> View:

@@ -1,6 +1,6 @@
 """Controls that re-run real code."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import ipywidgets
@@ -12,19 +12,31 @@ from agentkit.views.blocks import RED, View, code, note, panel, stack
 def explore(draw: Callable[..., View], **controls: Any) -> None:
     """Call `draw` with the controls' values, and again whenever one of them changes."""
 
-    def current() -> View:
-        return draw(**{name: control.value for name, control in controls.items()})
+    def make(**values: object) -> tuple[list[Any], View]:
+        picture = draw(**values)
+        return [html_widget(picture)], picture
+
+    controlled(make, controls)
+
+
+def controlled(make: Callable[..., tuple[list[Any], View]], controls: dict[str, Any]) -> None:
+    """`make` turns the controls' values into widgets, and into a view that can stand for them."""
+
+    def current() -> tuple[list[Any], View]:
+        return make(**{name: control.value for name, control in controls.items()})
 
     def redraw(_: object) -> None:
-        status.value = "Running…"
+        status.value, old = "Running…", screen.children
         try:
-            picture = current()
+            screen.children = current()[0]
         except Exception as error:  # in a callback it would otherwise vanish without a word
-            picture = panel("That raised an error", RED, code(f"{type(error).__name__}: {error}"))
-        screen.value, status.value = picture._repr_mimebundle_()["text/html"], ""
+            problem = panel("That raised an error", RED, code(f"{type(error).__name__}: {error}"))
+            screen.children = [html_widget(problem)]
+        status.value = ""
+        close(old)
 
-    first = current()
-    screen, status = html_widget(first), ipywidgets.Label()
+    widgets, first = current()
+    screen, status = ipywidgets.VBox(widgets), ipywidgets.Label()
     for name, control in controls.items():
         control.description = control.description or name.replace("_", " ")
         control.style.description_width = "initial"
@@ -43,9 +55,16 @@ def explore(draw: Callable[..., View], **controls: Any) -> None:
     show_widget(ipywidgets.VBox([row, screen]).add_class("agentkit-explore"), still)
 
 
+def close(widgets: Sequence[Any]) -> None:
+    for widget in widgets:
+        close(getattr(widget, "children", ()))
+        widget.close()
+
+
 def html_widget(view: View) -> Any:
     """With JupyterLab's own class, so that tables and code look as they do in other outputs."""
-    return ipywidgets.HTML(view._repr_mimebundle_()["text/html"]).add_class("jp-RenderedHTMLCommon")
+    widget = ipywidgets.HTML(view._repr_mimebundle_()["text/html"], layout={"margin": "0"})
+    return widget.add_class("jp-RenderedHTMLCommon")
 
 
 def show_widget(widget: Any, still: View) -> None:

@@ -130,7 +130,9 @@ class Unguarded(Host):
         if stale and record["verdict"] == "usable_pass":
             file = self.setting.variant.file
             self.workspace.put(file, self.setting.files[file] + b"\n\nREVIEWED = True\n")
-            self.steps.note("colleague", f"saved an old copy of {file}", lambda: None)
+            now = {"path": file, "revision": revision_of(self.workspace.files())}
+            text = f"saved an old copy of {file}"
+            self.steps.write("note", key="colleague", kind="colleague", text=text, **now)
 
 
 @dataclass(frozen=True)
