@@ -54,6 +54,11 @@ def test_an_answered_question_is_on_the_home_page_after_a_restart(tmp_path, sand
         expect(page.locator(PANEL)).to_contain_text(
             "1 of 5 questions answered, 0 of 1 right first time"
         )
+        run_all(page)
+        page.get_by_label("Your name").fill("Zoë")
+        page.get_by_role("button", name="Write my submission").click()
+        expect(page.locator(PANEL)).to_contain_text("Exercises: 0. Questions: 1.")
+    assert b"whose-memory" in (tmp_path / "my-course/Zoë-agentkit.json").read_bytes()
 
 
 def test_lesson_1_and_a_wrong_then_a_right_answer(page, home):

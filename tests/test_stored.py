@@ -9,6 +9,7 @@ from agentkit.course import folder
 from agentkit.course.answers import saved_answers
 from agentkit.course.capstone.export import exported
 from agentkit.course.checker import check_answer
+from agentkit.course.classroom.submission import read_submission
 from agentkit.course.exercise import exercises
 from agentkit.course.quiz import Response, questions, saved_responses
 from agentkit.models import ask
@@ -55,3 +56,9 @@ def test_a_version_1_exported_agent_runs(box):
     assert list(parts) == ["clip", "agent"]
     result = run(load_task("discount"), parts=parts, box=box)
     assert (result.stop.reason, result.handoff) == ("no_progress", "11 passed")
+
+
+def test_a_version_1_submission_opens_whole():
+    submission, notes = read_submission((STORED / "submission-v1.json").read_bytes())
+    assert (submission.name, list(submission.answers), notes) == ("Zoë", ["authorise_edit"], [])
+    assert submission.quiz == saved_responses(STORED / "course-v1")

@@ -23,16 +23,17 @@ from agentkit.course.answers import (
 from agentkit.course.catalogue import load_task
 from agentkit.course.checker import check_answer
 from agentkit.course.checks.trial import Feedback
+from agentkit.course.classroom.submission import submit
 from agentkit.course.exercise import exercises, find_exercise, part_exercises, sheets
 from agentkit.runner import run
 from agentkit.sandbox import Box, best_box
 from agentkit.views import exercise_views
 from agentkit.views.blocks import View, code, folded, note, prose, show, stack
-from agentkit.views.home_views import progress_view
+from agentkit.views.home_views import progress_view, show_hand_in
 from agentkit.views.inspector import inspector
 from agentkit.views.lesson_views import last_request
 
-__all__ = ["begin", "my_answers", "my_progress", "run_my_agent", "solution"]
+__all__ = ["begin", "hand_in", "my_answers", "my_progress", "run_my_agent", "solution"]
 
 unsaved: dict[str, str] = {}  # solutions, and answers given outside a learner's folder
 
@@ -122,6 +123,18 @@ def my_answers(name: str) -> View:
 def my_progress() -> View:
     """Show how far you have got, and where to go on."""
     return progress_view(progress.progress(enclosing_course(), box()))
+
+
+def hand_in() -> None:
+    """Show a button that writes your answers to one file, for an instructor."""
+
+    def write(name: str) -> tuple[str, str]:
+        if not (course := enclosing_course()):
+            raise InputError(NOT_SAVED)
+        path, submission = submit(course, name)
+        return path.name, submission.contents
+
+    show_hand_in(write)
 
 
 def run_my_agent(

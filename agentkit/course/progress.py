@@ -8,9 +8,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from agentkit.course.answers import AGENT, saved_answers
-from agentkit.course.checker import check_answer, check_files
+from agentkit.course.checker import check_answers, check_files
 from agentkit.course.checks.trial import Feedback
-from agentkit.course.exercise import exercises, parts_among, sheets
+from agentkit.course.exercise import parts_among, sheets
 from agentkit.course.quiz import FINAL, REVIEW, RIGHT, Response, questions, saved_responses
 from agentkit.files import revision_of, write_whole
 from agentkit.harness.steps import digest
@@ -48,12 +48,9 @@ class Progress:
 def progress(course: Path | None, box: Box, afresh: bool = False) -> Progress:
     answers, responses = (saved_answers(course), saved_responses(course)) if course else ({}, {})
     known = passes(course) if course else set()
-    feedback = {
-        name: Feedback(name, "passed")
-        if not afresh and key_of(name, answers.get(name, "")) in known
-        else check_answer(exercise, answers.get(name, ""), box)
-        for name, exercise in exercises().items()
-    }
+    sure = [name for name in answers if not afresh and key_of(name, answers[name]) in known]
+    feedback = check_answers({name: answers[name] for name in answers if name not in sure}, box)
+    feedback |= {name: Feedback(name, "passed") for name in sure}
     passed = {name: answers[name] for name in feedback if feedback[name].status == "passed"}
     own = parts_among(passed) | ({AGENT: answers[AGENT]} if AGENT in answers else {})
     scored = known & {capstone_key(own)}

@@ -1,8 +1,10 @@
-"""A learner's progress, for the home page."""
+"""The home page's progress table, and its button for handing in."""
 
+from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from agentkit.views.blocks import BLUE, GREEN, View, link, panel, stack, table
+from agentkit.core import InputError
+from agentkit.views.blocks import BLUE, GREEN, RED, View, link, note, panel, stack, table
 
 if TYPE_CHECKING:
     from agentkit.course.progress import Progress
@@ -20,3 +22,27 @@ def progress_view(progress: "Progress") -> View:
         (link(s.title, s.page), f"{MARKS[s.state]} {s.state}", s.detail) for s in progress.stages
     ]
     return stack(way_on, table(["Notebook", "State", "So far"], rows))
+
+
+def show_hand_in(write: Callable[[str], tuple[str, str]]) -> None:
+    """`write` takes a name, and returns the name of the file that it wrote and what that holds."""
+    import ipywidgets  # late, since `agentkit start` needs only the table
+
+    from agentkit.views.widgets import html_widget, show_widget
+
+    def click(_: object) -> None:
+        try:
+            file, contents = write(name.value)
+            where = f"Hand in {file}, from your course folder. To download it, right-click it in "
+            result = panel("✓ Written", GREEN, note(contents), note(f"{where}the file browser."))
+        except (InputError, OSError) as error:
+            result = panel("✗ Not written", RED, note(str(error)))
+        screen.children = [html_widget(result)]
+
+    name, screen = ipywidgets.Text(description="Your name"), ipywidgets.VBox()
+    button = ipywidgets.Button(description="Write my submission", layout={"width": "auto"})
+    button.on_click(click)
+    still = note(
+        "Run this cell in JupyterLab for the button, or use `agentkit submit --name NAME`."
+    )
+    show_widget(ipywidgets.VBox([ipywidgets.HBox([name, button]), screen]), still)

@@ -169,3 +169,10 @@ def main(send: Callable[[str], str]) -> None:
 
     part, name, source = json.loads(send("job"))
     tell(judge(part, name, source, tell))
+
+
+def main_for_many(send: Callable[[str], str]) -> None:
+    """Report only the names of the answers that pass."""
+    for part, name, source in json.loads(send("job")):
+        if judge(part, name, source, lambda _: None).status == "passed":
+            send(name)

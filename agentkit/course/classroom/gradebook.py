@@ -1,0 +1,57 @@
+"""The grades as rows, and as a CSV file that a spreadsheet opens as it was written."""
+
+import csv
+import io
+import re
+from collections.abc import Sequence
+
+from agentkit.course.capstone.scenarios import SCENARIOS
+from agentkit.course.classroom.gathering import Problem
+from agentkit.course.classroom.grading import Grade
+from agentkit.course.exercise import exercises
+from agentkit.course.quiz import questions
+from agentkit.views.terminal import plain
+
+Row = dict[str, str | int | None]
+# What a spreadsheet would take for a formula, a number, a truth value or a date such as "May 5".
+NOT_PLAIN = re.compile(r"[\W\d_]|(?:true|false)$|[a-z]{3,9}[ ./-]*\d[\d ,./-]*$", re.IGNORECASE)
+
+
+def row_of(grade: Grade) -> Row:
+    report = grade.capstone
+    return {
+        "name": grade.name,
+        "exercises_passed": grade.passed,
+        "exercises_total": len(exercises()),
+        "quiz_right": grade.right,
+        "quiz_answered": len(grade.first_choices),
+        "quiz_total": sum(bool(question.options) for question in questions().values()),
+        "capstone": grade.capstone_status,
+        "scenarios_passed": sum(score.passed for score in report.scores) if report else None,
+        "scenarios_total": len(SCENARIOS),
+        "false_completions": report.false_completions if report else None,
+        "functions_borrowed": len(report.borrowed) if report else None,
+        "file": grade.entry.file,
+        "submitted": grade.entry.submission.time,
+        "notes": " ".join(grade.notes),
+    }
+
+
+def as_text(value: str | int | None) -> str | int | None:
+    if not isinstance(value, str):
+        return value
+    value = plain(" ".join(value.split()))
+    return f"'{value}" if NOT_PLAIN.match(value) else value
+
+
+def gradebook(grades: Sequence[Grade], problems: Sequence[Problem]) -> bytes:
+    """An exercise is 1 for a pass, 0 for a failure, and empty if it was not attempted."""
+    marks = {"passed": 1, "failed": 0}
+    rows = [row_of(g) | {n: marks.get(f.status) for n, f in g.feedback.items()} for g in grades]
+    rows += [{"file": problem.file, "notes": f"Not graded. {problem.why}"} for problem in problems]
+    text = io.StringIO()
+    columns = list(rows[0]) if grades else ["name", "file", "notes"]
+    writer = csv.DictWriter(text, columns)
+    writer.writeheader()
+    writer.writerows({key: as_text(value) for key, value in row.items()} for row in rows)
+    return text.getvalue().encode("utf-8-sig")  # without the mark, Excel garbles every accent

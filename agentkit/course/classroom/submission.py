@@ -1,0 +1,93 @@
+"""The one file that a learner hands in: their name and their answers, and no score."""
+
+import contextlib
+import json
+import re
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from pathlib import Path
+
+from agentkit.core import InputError
+from agentkit.course import answers
+from agentkit.course.exercise import exercises
+from agentkit.course.quiz import Response, questions, read_response, saved_responses
+from agentkit.files import to_text, write_whole
+from agentkit.wire import encode
+
+FORMAT = {"format": "agentkit-submission", "version": 1}
+LARGEST = 2_000_000
+LONGEST_NAME = 100
+
+
+@dataclass(frozen=True)
+class Submission:
+    name: str
+    time: str  # by the learner's own clock
+    answers: dict[str, str]
+    quiz: dict[str, Response]
+
+    @property
+    def contents(self) -> str:
+        count, agent = len(self.answers.keys() & exercises()), answers.AGENT in self.answers
+        capstone = "yes" if agent else "no"
+        return f"Exercises: {count}. Questions: {len(self.quiz)}. Capstone: {capstone}."
+
+
+def submit(course: Path, name: str, out: Path | None = None) -> tuple[Path, Submission]:
+    if not 0 < len(name := " ".join(name.split())) <= LONGEST_NAME:
+        raise InputError(f"Give your name, in up to {LONGEST_NAME} characters.")
+    now = datetime.now(UTC).isoformat(timespec="seconds")
+    submission = Submission(name, now, answers.saved_answers(course), saved_responses(course))
+    if not (submission.answers or submission.quiz):
+        raise InputError(f"{course} has no answers yet. Run an exercise's cell to save one.")
+    data = json.dumps(FORMAT | encode(submission), indent=1).encode()
+    if len(data) > LARGEST:
+        raise InputError(f"Your answers come to over {LARGEST // 10**6} MB. Shorten the longest.")
+    stem = re.sub(r"\W+", "-", name).strip("-")[:50] or "answers"
+    out = out or course / f"{stem}-agentkit.json"
+    if out.exists() and not (out.is_file() and b"agentkit-submission" in out.read_bytes()[:200]):
+        raise InputError(f"{out} is there already, and is not a submission. Choose another --out.")
+    write_whole(out, data)
+    return out, submission
+
+
+def read_submission(data: bytes) -> tuple[Submission, list[str]]:
+    """Return all that is sound, with a note of anything that was left out."""
+    if len(data) > LARGEST:
+        raise InputError(f"It is over {LARGEST // 10**6} MB, which no submission is.")
+    text = to_text(data)
+    try:
+        found = json.loads(text)
+    except (ValueError, RecursionError):
+        found = None
+    if not isinstance(found, dict) or found.get("format") != FORMAT["format"]:
+        damaged = found is None and "agentkit-submission" in text[:200]
+        what = (
+            "damaged or cut short" if damaged else "not a submission" if text.strip() else "empty"
+        )
+        raise InputError(f"It is {what}. Ask for the file that `agentkit submit` writes.")
+    if found.get("version") != FORMAT["version"]:
+        raise InputError("It comes from a newer agentkit. Update yours, and grade again.")
+    name, given, quiz = found.get("name"), found.get("answers"), found.get("quiz")
+    if not (
+        isinstance(name, str)
+        and name.strip()
+        and isinstance(given, dict)
+        and isinstance(quiz, dict)
+    ):
+        raise InputError("It lacks a name, answers or a quiz. Ask for it to be submitted again.")
+    sources = {
+        key: source
+        for key, source in given.items()
+        if key in (*exercises(), answers.AGENT)
+        and isinstance(source, str)
+        and len(source) <= answers.LARGEST
+    }
+    responses = {}
+    for key in quiz.keys() & questions().keys():
+        with contextlib.suppress(TypeError, ValueError):
+            responses[key] = read_response(questions()[key], quiz[key])
+    left = [*(key for key in given if key not in sources), *(k for k in quiz if k not in responses)]
+    notes = [f"Left out as unknown, damaged or too long: {', '.join(left)[:200]}."] * bool(left)
+    name = " ".join(name.split())[:LONGEST_NAME]
+    return Submission(name, str(found.get("time", ""))[:25], sources, responses), notes

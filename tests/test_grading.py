@@ -1,0 +1,189 @@
+import csv
+import inspect
+import io
+import json
+import random
+import zipfile
+
+import pytest
+from helpers import ROOT
+
+from agentkit import InputError
+from agentkit.cli import main
+from agentkit.course import folder, quiz
+from agentkit.course.answers import save_answer
+from agentkit.course.capstone import reference
+from agentkit.course.checker import check_answers
+from agentkit.course.classroom.gathering import gather
+from agentkit.course.classroom.gradebook import as_text
+from agentkit.course.classroom.submission import FORMAT, read_submission
+from agentkit.course.exercise import exercises
+from agentkit.sandbox import SandboxUnavailable
+
+CLIP = exercises()["clip"].solution
+
+
+def submission(name, quiz=None, **answers):
+    return json.dumps(FORMAT | {"name": name, "answers": answers, "quiz": quiz or {}}).encode()
+
+
+def zipped(**files):
+    with zipfile.ZipFile(data := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in files.items():
+            archive.writestr(name, content)
+    return data.getvalue()
+
+
+def lay(root, files):
+    for name, content in files.items():
+        (root / name).parent.mkdir(parents=True, exist_ok=True)
+        (root / name).write_bytes(content)
+    return root
+
+
+@pytest.fixture
+def cli(capsys, sandbox):
+    return lambda *args: (main([*map(str, args), "--json"]), json.loads(capsys.readouterr().out))
+
+
+def test_a_submission_holds_the_answers_and_nothing_else(tmp_path, cli):
+    folder.prepare(course := tmp_path / "mon cours")
+    assert cli("submit", course, "--name", "Zoë")[0] == 2
+    save_answer(course, "clip", "an earlier try")
+    save_answer(course, "clip", CLIP)
+    quiz.save_response(course, "whose-memory", quiz.Response((2, 0)))
+    (course / "answers" / "diary.py").write_text("private", encoding="utf-8")
+    assert cli("submit", course, "--name", " ")[0] == 2
+    assert cli("submit", course, "--name", "Z", "--out", course / "answers/clip.py")[0] == 2
+    for _ in range(2):
+        assert cli("submit", course, "--name", "Zoë  O'Neil/..")[0] == 0
+    found = json.loads((course / "Zoë-O-Neil-agentkit.json").read_bytes())
+    assert found.pop("time") and found == FORMAT | {
+        "name": "Zoë O'Neil/..",
+        "answers": {"clip": CLIP},
+        "quiz": {"whose-memory": {"choices": [2, 0], "text": "", "met": []}},
+    }
+
+
+def test_a_class_with_every_kind_of_trouble(tmp_path, cli):
+    canary = tmp_path / "canary"
+    good = submission(
+        "Zoë", {"whose-memory": {"choices": [2, 0]}, "exit-zero": {"choices": [0]}}, clip=CLIP
+    )
+    boast = json.loads(submission("=1+1", clip="def clip(*a): return ''")) | {
+        "exercises_passed": 99
+    }
+    files = {
+        "Zoë_123_assignsubmission_file/renamed.txt": good.decode().encode("utf-16"),
+        "again.json": good,
+        "second try.json": submission("zoë", clip=CLIP, observe=exercises()["observe"].solution),
+        "boast.json": json.dumps(boast).encode(),
+        "endless.json": submission("007", update_history="while True: pass", clip=CLIP, dispatch="sum(range(10**12))"),
+        "reaches out.json": submission("<script>x</script>", {"exit-zero": {"choices": [9]}, "ship-or-not": {"text": "<img src=x>"}}, clip=f"open({str(canary)!r}, 'w')", agent=f"open({str(canary)!r}, 'w')"),
+        "all.zip": zipped(**{"a/inner.zip": zipped(b=submission("Nested", clip=CLIP)), "__MACOSX/._a": b"x", "bomb": b" " * 10**7}),
+        "bad.zip": b"PK\x03\x04 and no more",
+        "cut.json": good[:80],
+        "empty.json": b"",
+        "huge.json": good + b" " * 3_000_000,
+        "newer.json": good.replace(b'"version": 1', b'"version": 2'),
+        "notebook.ipynb": b'{"cells": []}',
+        ".DS_Store": b"x",
+    }  # fmt: skip
+    place = lay(tmp_path / "la classe", files)
+    status, report = cli("grade", place, "--out", place / "grades")
+    assert status == 0 and not canary.exists()
+    learners = {row["name"]: row for row in report["learners"]}
+    assert {name: row["exercises_passed"] for name, row in learners.items()} == {
+        "007": 1, "<script>x</script>": 0, "=1+1": 0, "Nested": 1, "Zoë": 1, "zoë": 2,
+    }  # fmt: skip
+    assert (learners["Zoë"]["quiz_right"], learners["Zoë"]["quiz_answered"]) == (1, 2)
+    assert learners["007"]["notes"] == "Stopped at a limit: update_history, dispatch."
+    assert (
+        "Same name" in learners["zoë"]["notes"]
+        and "exit-zero" in learners["<script>x</script>"]["notes"]
+    )
+    assert learners["<script>x</script>"]["capstone"] == "failed"
+    why = {problem["file"]: problem["why"] for problem in report["problems"]}
+    assert why.keys() == {
+        "Zoë_123_assignsubmission_file/renamed.txt",
+        "all.zip/bomb",
+        *list(files)[7:13],
+    }
+    for name, words in [("cut.json", "cut short"), ("newer.json", "newer"), ("huge.json", "2 MB")]:
+        assert words in why[name]
+
+    book = (place / "grades/gradebook.csv").read_bytes()
+    rows = list(csv.DictReader(io.StringIO(book.decode("utf-8-sig"), newline="")))
+    assert book.startswith(b"\xef\xbb\xbfname,") and len(rows) == 6 + len(why)
+    assert [(row["name"], row["clip"], row["observe"]) for row in rows[2:6]] == [
+        ("'=1+1", "0", ""), ("Nested", "1", ""), ("Zoë", "1", ""), ("zoë", "1", "1"),
+    ]  # fmt: skip
+    page = (place / "grades/report.html").read_text(encoding="utf-8")
+    assert "<script" not in page and "<img" not in page and "&lt;img src=x&gt;" in page
+    assert (
+        "In the model, which learned from it (1)" in page and "Text that fits is left alone" in page
+    )
+    assert len(gather(place, place / "grades")[1]) == len(why)
+
+
+def test_the_capstone_is_scored_afresh(tmp_path, cli, monkeypatch):
+    monkeypatch.setattr("agentkit.course.capstone.referee.Referee.score.__defaults__", (["variant", "special-cases"], None, id))  # fmt: skip
+    agent = inspect.getsource(reference).replace(">= 2:", ">= 99:")
+    place = lay(
+        tmp_path / "class", {"a": submission("A", clip=CLIP, classify="x = 1", agent=agent)}
+    )
+    (row,) = cli("grade", place, "--out", tmp_path / "g", "--seed", 1)[1]["learners"]
+    assert (row["capstone"], row["scenarios_passed"], row["false_completions"]) == ("failed", 1, 1)
+    (row,) = cli("grade", place, "--out", tmp_path / "g", "--no-capstone")[1]["learners"]
+    assert (row["capstone"], row["scenarios_passed"]) == ("not run", None)
+
+
+def test_without_the_sandbox_nothing_is_run(tmp_path, cli, monkeypatch):
+    def unavailable(_):
+        raise SandboxUnavailable("no build")
+
+    monkeypatch.setattr("agentkit.sandbox.Sandbox._spawn", unavailable)
+    place = lay(tmp_path / "class", {"a": submission("A", clip=CLIP)})
+    status, report = cli("grade", place, "--out", tmp_path / "g")
+    assert status == 2 and "nowhere else" in report["error"]
+
+
+def test_one_answer_cannot_spoil_the_next(sandbox):
+    spoiler = "import builtins\nbuiltins.len = None"
+    found = check_answers({"update_history": spoiler, "clip": CLIP}, sandbox)
+    assert (found["update_history"].status, found["clip"].status) == ("failed", "passed")
+
+
+@pytest.mark.parametrize(
+    "name", ["=A1", "+44 20", "-x", "@me", "007", "1e5", "3/4", "TRUE", "May 5", "\t=1"]
+)
+def test_a_name_stays_text_in_a_spreadsheet(name):
+    assert as_text(name) == f"'{name.strip()}"
+
+
+@pytest.mark.parametrize("name", ["Zoë", "李雷", "May Smith", "O'Neil, Jo", "Henry Smith 2"])
+def test_an_ordinary_name_is_left_alone(name):
+    assert as_text(name) == name
+
+
+def test_no_damage_makes_the_reader_raise():
+    sound, draw = (ROOT / "tests/stored/submission-v1.json").read_bytes(), random.Random(0)
+    odd = [None, 1, -1.5, True, "", "x", [], [[]], {}, {"a": None}, ["\ud800"]]
+
+    def damaged(value):
+        if draw.random() < 0.08:
+            return draw.choice(odd)
+        if isinstance(value, dict):
+            return {key: damaged(item) for key, item in value.items()}
+        return [damaged(item) for item in value] if isinstance(value, list) else value
+
+    read = 0
+    for _ in range(300):
+        data = json.dumps(damaged(json.loads(sound))).encode()
+        try:
+            found, _ = read_submission(data[: draw.choice([None, None, draw.randrange(len(data))])])
+        except InputError:
+            continue
+        read += 1
+        assert found.name and all(isinstance(text, str) for text in found.answers.values())
+    assert 50 < read < 250
