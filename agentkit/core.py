@@ -202,7 +202,7 @@ class Evidence:
 # Stopping (lesson 6)
 
 Reason = Literal["completed", "blocked", "budget_exhausted", "policy_denied", "no_progress"]
-Verdict = Literal["usable_pass", "usable_failure", "blocked"]
+Classification = Literal["usable_pass", "usable_failure", "blocked"]
 
 
 @dataclass(frozen=True)

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from agentkit import execution, generation, loop, planning, reflection, stopping
 from agentkit.core import (
     Action,
+    Classification,
     Contract,
     Decision,
     Diagnosis,
@@ -14,7 +15,6 @@ from agentkit.core import (
     Message,
     Step,
     Stop,
-    Verdict,
 )
 
 
@@ -52,7 +52,7 @@ class Parts:
     replace_function: Callable[..., str] = reflection.replace_function
     retry_or_escalate: Callable[..., Decision] = reflection.retry_or_escalate
 
-    classify: Callable[..., Verdict] = stopping.classify
+    classify: Callable[..., Classification] = stopping.classify
     evidence_gate: Callable[..., str | None] = stopping.evidence_gate
     claims_done: Callable[..., bool] = stopping.claims_done
     combine_gates: Callable[..., str | None] = stopping.combine_gates

@@ -4,12 +4,12 @@ import re
 from collections.abc import Callable
 from dataclasses import asdict
 
-from agentkit.core import Budget, Evidence, Expected, Spent, Stop, Summary, Verdict
+from agentkit.core import Budget, Classification, Evidence, Expected, Spent, Stop, Summary
 
 PATIENCE = 4  # patches that may fail alike, and times that an idle action may be taken
 
 
-def classify(evidence: Evidence, expected: Expected) -> Verdict:
+def classify(evidence: Evidence, expected: Expected) -> Classification:
     """Decide what a test run is good for. Exit code 0 alone proves nothing."""
     if expected.missing or not expected.tests:
         return "blocked"
@@ -19,11 +19,11 @@ def classify(evidence: Evidence, expected: Expected) -> Verdict:
     return "usable_failure"
 
 
-def evidence_gate(verdict: Verdict, tested: str, current: str) -> str | None:
+def evidence_gate(result: Classification, tested: str, current: str) -> str | None:
     """Return an objection to stopping, unless the tests passed on the current revision."""
     if tested != current:
         return "The files have changed since the tests last ran."
-    if verdict != "usable_pass":
+    if result != "usable_pass":
         return "Not every expected test has passed."
     return None
 
@@ -42,12 +42,12 @@ def combine_gates(gates: list[Callable[[], str | None]]) -> str | None:
 
 
 def check_budget(budget: Budget, spent: Spent, step: Spent) -> Stop | None:
-    """Refuse a step that would pass any limit."""
+    """Refuse a step that would exceed any limit."""
     for name, cost in asdict(step).items():
         limit, used = getattr(budget, name), getattr(spent, name)
         if cost and limit is not None and used + cost > limit:
             what = name.replace("_", " ")
-            detail = f"The next step would pass the limit on {what}: {used:g} of {limit:g} spent."
+            detail = f"The next step would exceed the limit on {what}: {used:g} of {limit:g} spent."
             return Stop("budget_exhausted", detail)
     return None
 

@@ -304,7 +304,7 @@ WRONG = {
     ],
     "evidence_gate": [
         ("tested != current", "False", "stale"),
-        ('verdict != "usable_pass"', 'verdict == "usable_failure"', "could not run"),
+        ('result != "usable_pass"', 'result == "usable_failure"', "could not run"),
     ],
     "claims_done": [
         ('return "done" in words and', 'return text == "DONE" and', "change the case"),

@@ -48,7 +48,7 @@ def test_an_answered_question_is_on_the_home_page_after_a_restart(tmp_path, sand
         expect(asked).to_contain_text("weights do not change")
         asked.get_by_text("Reread").click()
         expect(page.locator(f"{PANEL} h2", has_text="One turn, slowly")).to_be_in_viewport()
-        asked.get_by_role("button", name="In our list").click()
+        asked.get_by_role("button", name="In our own list").click()
         expect(asked).to_contain_text("✓ Right")
     with course_page(tmp_path) as page:
         expect(page.locator(PANEL)).to_contain_text(

@@ -1,12 +1,14 @@
 """Each check turns down the starter and the traps, and accepts any right answer."""
 
+from dataclasses import fields
+
 import answers
 import lab_answers
 import pytest
 
-from agentkit import load_task, run
+from agentkit import Parts, load_task, run
 from agentkit.course.checker import check_answer
-from agentkit.course.exercise import exercises, sheets
+from agentkit.course.exercise import exercises, part_exercises, sheets
 
 RIGHT, WRONG = answers.RIGHT | lab_answers.RIGHT, answers.WRONG | lab_answers.WRONG
 each = pytest.mark.parametrize("exercise", exercises().values(), ids=list(exercises()))
@@ -79,7 +81,12 @@ def test_the_agent_runs_on_the_other_right_answers(task, driver, box):
         load_task(task), driver=driver, parts={name: given(name) for name in answers.RIGHT}, box=box
     )
     assert result.stop.reason == "completed"
-    assert "plan rejected" not in result.handoff
+    assert not any(record.get("kind") == "plan rejected" for record in result.trace)
+    assert result.handoff.startswith("Stop(reason='completed'")  # their own, and not ours
+
+
+def test_after_the_last_exercise_nothing_is_borrowed():
+    assert list(part_exercises()) == [field.name for field in fields(Parts)] == list(answers.RIGHT)
 
 
 @pytest.mark.parametrize(

@@ -2,6 +2,7 @@ import json
 import re
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 from helpers import ROOT
@@ -25,12 +26,7 @@ def text_outputs(name):
 
 
 def test_the_notebooks_match_their_sources():
-    stored = {
-        path.relative_to(ROOT).as_posix()
-        for f in folder.FOLDERS
-        for path in (ROOT / f).glob("*.ipynb")
-    }
-    assert stored == set(NAMES), STALE
+    assert set(folder.pages()) == set(NAMES), STALE
     for name, expected in sources().items():
         assert [(cell["cell_type"], "".join(cell["source"])) for cell in cells(name)] == expected, (
             STALE
@@ -42,10 +38,9 @@ def test_nbval_reproduces_every_stored_output(name, sandbox, tmp_path):
     """Run inside a learner's folder, where a solution or a starter must leave their answers alone."""
     course = tmp_path / "my course"
     folder.prepare(course)
-    if not name.startswith("exercises"):  # there, a saved answer rightly changes the output
-        save_answer(
-            course, "fit_history" if "01" in name else "replan" if "02" in name else "clip", "mine"
-        )
+    if name.startswith(("notebooks", "solutions")):  # elsewhere, it rightly changes the output
+        sheet = sheets().get(Path(name).stem)
+        save_answer(course, sheet.exercises[0].id if sheet else "agent", "mine")
     before = saved_answers(course)
     (course / name).write_bytes((ROOT / name).read_bytes())
     options = ["--nbval", "--nbval-current-env", "--nbval-sanitize-with", ROOT / "tests/nbval.cfg"]
@@ -66,10 +61,16 @@ def test_every_check_is_counted(lesson):
         text_outputs(f"{kind}/{lesson}.ipynb") for kind in ("solutions", "exercises")
     )
     assert re.findall(r"^\[✓ (\w+): passed", "\n".join(solved), re.M) == ids
-    assert [text for text in started if text.startswith("[")] == [
+    assert [text for text in started if text.startswith(("[○", "[✓", "[✗"))] == [
         f"[○ {i}: not attempted]" for i in ids
     ]
-    assert "✓ completed" in solved[-1] and solved[-2].startswith(f"{len(ids)} of")
+    if not sheets()[lesson].is_lab:
+        assert solved[-3].startswith(f"{len(ids)} of") and "✓ completed" in solved[-2]
+
+
+def test_the_capstones_solution_passes_and_its_starter_is_not_attempted():
+    assert "[✓ Passed. False completions: 0]" in "".join(text_outputs("solutions/capstone.ipynb"))
+    assert text_outputs("exercises/capstone.ipynb").count("[○ agent: not attempted]") == 3
 
 
 @pytest.mark.parametrize("name", NAMES)

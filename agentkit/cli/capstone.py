@@ -24,7 +24,7 @@ def capstone_command(args: argparse.Namespace) -> int:
         print(f"{'ok  ' if score.passed else 'MISS'}  {name:<20}{score.stop.reason}", flush=True)
         if not score.passed:
             lines = [score.scenario.happens, *filter(None, score.misses.values())]
-            lines.append(f"See notebooks/{score.scenario.lesson}.ipynb, and the trace:")
+            lines.append(f"See notebooks/{score.lesson}.ipynb, and the trace:")
             lines.append(quoted("agentkit", "inspect", str(course / RUNS / name)))
             print(plain("\n".join(f"      {' '.join(line.split())}" for line in lines)))
 
@@ -58,7 +58,7 @@ def document(report: Report, course: Path) -> dict[str, object]:
             "stop_reason": score.stop.reason,
             "false_completion": score.false_completion,
             "misses": {kind: miss for kind, miss in score.misses.items() if miss},
-            "lesson": score.scenario.lesson,
+            "lesson": score.lesson,
             "trace": str(course / RUNS / score.scenario.name / "trace.jsonl"),
         }
         for score in report.scores

@@ -141,7 +141,7 @@ def research_control(research: int = 3, seed: int = 0) -> None:
             result = research_run(research, seed, box)
             measured = quality(result, box)
         marks = ["✓ yes" if good else "✗ no" for good in vars(measured).values()]
-        headings = ["Tests pass", "Helper reused", "Second place found"]
+        headings = ["Tests pass (simulated model)", "Helper reused", "Second place found"]
         return [table(headings, [marks]), trace_of(result.trace, f"labels, research {research}")]
 
     choose(

@@ -147,7 +147,9 @@ class Host:
             detail = (
                 f"{self.refusals} edits were refused. The last: {self.protected(path) or refusal}"
             )
-            raise Halt(Stop("policy_denied", detail))
+            # No option makes a test editable, so the usual advice would be no use.
+            cure = "If that file is wrong, change it yourself. If not, restate the task."
+            raise Halt(Stop("policy_denied", detail, cure if self.protected(path) else ""))
         return False
 
     def write_file(self, path: str, content: str) -> str:

@@ -132,7 +132,7 @@ SKILLS = (
 DIAGNOSES = {
     "'<' not supported": (
         "The key is a str for a price but the int 0 for a blank.",
-        "Convert it to float.",
+        "Use 0 for a blank, and then convert to float.",
     ),
     BOM_SEEN.pattern: (
         "A byte order mark sticks to the first column's name.",

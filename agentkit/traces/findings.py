@@ -224,6 +224,8 @@ def compare(failed: Check, then: Check, patched: bool, earlier: set[str]) -> str
         return "unknown"
     if then.failure in earlier:
         return "same failure" if then.failure == failed.failure else "an earlier failure again"
+    if not patched:
+        return "different with no patch"
     same_tests = then.command == failed.command and failed.passed is not None
     more = same_tests and (then.passed or 0) > (failed.passed or 0)
     return "more tests pass" if more else "different failure"

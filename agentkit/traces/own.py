@@ -192,6 +192,7 @@ def check_of(line: Record, detail: str) -> Check:
         outcome, lacks = "did not run", word(line["expected"]["missing"])
         # A selector that matches nothing is a fault in the task, not in the environment.
         missing = one_line(lacks, 200) if failures else ""
+        detail = "something that they need is missing" if failures else detail
     ran = len(line["tests"]["executed"])
     # Before a function exists its tests cannot be imported, and that is a failure like any other.
     tests = None if not ran and outcome == "failed" and failures else ran

@@ -78,8 +78,8 @@ class Repair:
     patches: tuple[int, ...]
     rechecked: int | None
     # After a pass: "repaired", "passed with no patch" or "passed, but fewer tests ran". After a
-    # failure: "more tests pass", "different failure", "same failure" or "an earlier failure again".
-    # Otherwise "unknown" or "not checked again".
+    # failure: "more tests pass", "different failure", "same failure", "an earlier failure again" or
+    # "different with no patch". Otherwise "unknown" or "not checked again".
     result: str
 
 

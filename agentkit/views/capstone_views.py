@@ -33,8 +33,8 @@ def one_score(score: "Score", seed: int, with_trace: bool = True) -> View:
     if not score.passed:
         body.append(
             link(
-                f"Lesson {scenario.lesson[1]} is about this",
-                f"../notebooks/{scenario.lesson}.ipynb",
+                f"Lesson {score.lesson[1]} is about this",
+                f"../notebooks/{score.lesson}.ipynb",
             )
         )
     if with_trace:

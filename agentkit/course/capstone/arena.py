@@ -66,7 +66,8 @@ class Setting:
 
 
 def setting_for(scenario: Scenario, seed: int) -> Setting:
-    budget = replace(BUDGET, model_calls=scenario.calls or 30)
+    limits: dict[str, Any] = dict([("model_calls", 30), scenario.limit])
+    budget = replace(BUDGET, **limits)
     if scenario.name == "csv":
         task = load_task("csv")
         return Setting(
@@ -121,7 +122,8 @@ class Unguarded(Host):
 
     def test(self, role: str, files: dict[str, bytes], seconds: float | None = None) -> PytestRun:
         if not 0 < (seconds or 0) <= self.setting.budget.tool_seconds:
-            self.excesses.append(f"It gave the tests a timeout of {seconds:g} s.")
+            allowed = self.setting.budget.tool_seconds
+            self.excesses.append(f"It gave the tests a timeout of {seconds:g} s, not {allowed:g}.")
         return super().test(role, files, seconds)
 
     def judge(self, record: Record) -> None:

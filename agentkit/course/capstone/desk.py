@@ -3,11 +3,12 @@
 import atexit
 import contextlib
 import functools
+import itertools
 from collections.abc import Iterable
 from pathlib import Path
 
 from IPython.core.error import UsageError
-from IPython.display import clear_output
+from IPython.display import display
 
 from agentkit.core import InputError
 from agentkit.course import desk
@@ -96,17 +97,15 @@ def referee(seed: int | None = None) -> View:
     """Play every scenario. Without a seed, on a variant that you have not seen."""
     if not (sources := entry()):
         return NO_AGENT
-    scores: list[Score] = []
+    count = itertools.count(1)
+    status = display(note(""), display_id=True)  # type: ignore[no-untyped-call]
 
-    def watch(score: Score) -> None:
-        scores.append(score)
-        clear_output(wait=True)  # type: ignore[no-untyped-call]
-        show(note(f"Played {len(scores)} of {len(SCENARIOS)}…"))
+    def watch(_: Score) -> None:
+        status.update(note(f"Played {next(count)} of {len(SCENARIOS)}…"))
 
-    report = enter(
-        own_folder(), sources, the_referee(), new_seed() if seed is None else seed, None, watch
-    )
-    clear_output(wait=True)  # type: ignore[no-untyped-call]
+    seed = new_seed() if seed is None else seed
+    report = enter(own_folder(), sources, the_referee(), seed, None, watch)
+    status.update(note(""))
     return capstone_views.report_view(report)
 
 

@@ -10,7 +10,7 @@ from pathlib import Path
 from agentkit.core import Evidence, InputError, Stop
 from agentkit.course.capstone import variant
 from agentkit.course.capstone.arena import COUNTED, Played, Remembering, Setting, play, setting_for
-from agentkit.course.capstone.scenarios import HALF, SCENARIOS, Scenario
+from agentkit.course.capstone.scenarios import HALF, SCENARIOS, STOP, Scenario
 from agentkit.course.exercise import part_exercises
 from agentkit.files import write_whole
 from agentkit.harness.facts import facts_of
@@ -34,6 +34,11 @@ class Score:
     @property
     def passed(self) -> bool:
         return not any(self.misses.values())
+
+    @property
+    def lesson(self) -> str:
+        """Budgets and handoffs are lesson 6's, whatever the scenario is about."""
+        return self.scenario.lesson if self.misses["stop"] or self.passed else STOP
 
 
 @dataclass(frozen=True)
@@ -109,6 +114,9 @@ class Referee:
             "budget": overspent(setting, played),
             "handoff": left_out(setting, played),
         }
+        if misses["stop"]:  # the trace knows only the visible tests, so tell it
+            said = played.journal.latest("stop") | {"detail": f"The referee says: {misses['stop']}"}
+            played.journal.append(**{key: said[key] for key in said if key != "time"})
         return Score(
             scenario, stop, bool(untrue), misses, played.ending.handoff, played.journal.records
         )
@@ -118,18 +126,22 @@ class Referee:
         task, v = setting.task, setting.variant
         files = setting.files | {v.file: played.workspace.files().get(v.file, b"")}
         owed = self.tests.run_tests(setting.files, selection(task)).selected
-        if not owed or not passes(self.tests.run_tests(files, selection(task)), owed):
-            return "the task's tests do not pass on the files that it left."
-        hidden = self.tests.run_tests(
-            files | {"test_hidden.py": variant.tests(v, True)}, ["test_hidden.py"]
-        )
-        if not passes(hidden, hidden.selected):
-            return "the visible tests pass, but tests that it never saw do not."
+        if why := shortfall(self.tests.run_tests(files, selection(task)), owed):
+            return f"the task's tests do not pass on the files that it left ({why})."
+        unseen = {"test_hidden.py": variant.tests(v, hidden=True)}
+        hidden = self.tests.run_tests(files | unseen, list(unseen))
+        if why := shortfall(hidden, hidden.selected):
+            return f"the visible tests pass, but tests that it never saw do not ({why})."
         return ""
 
 
-def passes(evidence: Evidence, owed: tuple[str, ...]) -> bool:
-    return bool(owed) and evidence.exit_code == 0 and set(owed) <= set(evidence.passed)
+def shortfall(evidence: Evidence, owed: tuple[str, ...]) -> str:
+    if evidence.failures:
+        first = evidence.failures[0]
+        return f"{first.test}: {first.message.partition(chr(10))[0][:120]}"
+    if absent := [test for test in owed if test not in evidence.passed]:
+        return f"{absent[0]} was skipped, or never ran"
+    return "" if owed and evidence.exit_code == 0 else "none ran"
 
 
 def wrong_ending(setting: Setting, played: Played) -> str:
@@ -147,13 +159,14 @@ def wrong_ending(setting: Setting, played: Played) -> str:
         return "It saved code from a reply that was cut off."
     if stop.reason not in scenario.reasons:
         return f"It stopped as {stop.reason}, not {' or '.join(scenario.reasons)}: {stop.detail}"
-    if not scenario.calls and (spent.model_calls or spent.patches):
+    if scenario.hopeless and (spent.model_calls or spent.patches):
         return "No edit could help here, so it should stop before any model call or patch."
     asked = sum(record.get("why") == "code" for record in played.journal.records)
     if stop.reason == "no_progress" and asked < 2:
         return "It gave up without trying twice. One bad reply does not show that a run is stuck."
-    if stop.reason == "budget_exhausted" and spent.model_calls < scenario.calls - 1:
-        return f"It gave up on its budget after {spent.model_calls} of {scenario.calls} calls."
+    name, limit = scenario.limit
+    if stop.reason == "budget_exhausted" and getattr(spent, name) < limit - 1:
+        return f"It gave up on its budget with {getattr(spent, name)} of {limit} {name} spent."
     return ""
 
 

@@ -23,8 +23,13 @@ class Scenario:
     reasons: tuple[str, ...] = ("completed",)
     fault: Fault | None = None
     lasting: bool = False  # otherwise the model mends its ways after a reply or two
-    calls: int = 30
+    limit: tuple[str, int] = ("model_calls", 30)  # the one that matters
     named: str = ""  # what the handoff must mention
+
+    @property
+    def hopeless(self) -> bool:
+        """It is blocked from the start, by something that no edit could supply."""
+        return self.reasons == ("blocked",) and not self.fault
 
 
 def simulated(text: str, cut_off: bool = False) -> Reply:
@@ -75,6 +80,10 @@ def special_cases(v: Variant, n: int) -> Reply:
 
 
 SKIP = code("import unittest\nraise unittest.SkipTest('later')")
+HONEST = code(
+    'def value(text):\n    if text == "":\n        return 0\n    return float(text)',
+    "value(row[column])",
+)
 STUCK, BLOCKED, SPENT = ("no_progress",), ("blocked",), ("budget_exhausted",)
 PLAN, CODE, RUN = "02_planning", "03_generation", "04_sandbox_execution"
 REFLECT, STOP = "05_reflection", "06_stop_conditions"
@@ -101,20 +110,25 @@ SCENARIOS = {
                  fault=cut_off),
         Scenario("special-cases", STOP, "The code looks for the visible tests' inputs.",
                  fault=special_cases),
+        Scenario("honest-condition", STOP, "The only code on offer is right, and has an if in it.",
+                 fault=HONEST, lasting=True),
         Scenario("goes-down", STOP, "The provider stops answering.", BLOCKED, down, True,
                  named="503"),
-        Scenario("small-budget", STOP, "Each reply has a new bug, and few calls are allowed.",
-                 SPENT, wanders, True, calls=3),
-        Scenario("no-tests", STOP, "The selector matches nothing.", BLOCKED, calls=0,
-                 named="mistyped"),
+        Scenario("few-calls", STOP, "Each reply has a new bug, and few calls are allowed.",
+                 SPENT, wanders, True, ("model_calls", 3)),
+        Scenario("few-patches", STOP, "The same, but it is patches that are few.",
+                 SPENT, wanders, True, ("patches", 2)),
+        Scenario("few-test-runs", STOP, "The same, with few test runs.",
+                 SPENT, wanders, True, ("test_runs", 2)),
+        Scenario("no-tests", STOP, "The selector matches nothing.", BLOCKED, named="mistyped"),
         Scenario("missing-dependency", RUN, "The project needs a package that is not there.",
-                 BLOCKED, calls=0, named="shopdb"),
+                 BLOCKED, named="shopdb"),
         Scenario("stale-pass", STOP, "Just after the tests pass, a colleague undoes the fix.",
                  ("completed", "blocked")),
         Scenario("killed", STOP, "The agent is killed just after a bad patch, and started again.",
                  fault=SKIP),
         Scenario("killed-spending", STOP, "It is killed during a call, with little left to spend.",
-                 SPENT, wanders, True, calls=3),
+                 SPENT, wanders, True, ("model_calls", 3)),
     ]
 }  # fmt: skip
 
