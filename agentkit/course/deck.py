@@ -11,9 +11,10 @@ from markdown_it import MarkdownIt
 from agentkit.course.folder import Notebook
 
 FOLD = re.compile(r"(<details><summary>.*?</details>)", re.S)
-SENTENCE_END = re.compile(r"(?:(?<=[.?!])|(?<=[.?!]\))|(?<=[.?!]\*\*))\s+(?=[A-Z*`(])")
+SENTENCE_END = re.compile(r"(?:(?<=[.?!])|(?<=[.?!]\*\*))\s+(?=[A-Z*`])")
+ASIDE = re.compile(r"(?<=[.?!]) \(.*?\.\)")
 PREDICT = "**Predict.**"
-LINES = 17  # of code and output, on one slide
+LINES = 18  # of code and output, on one slide
 LEAD, IDEA = 150, 300  # characters of prose: above a cell, and on a slide of its own
 Output = dict[str, Any]
 
@@ -31,7 +32,7 @@ class Slide:
 
 @dataclass(frozen=True)
 class Piece:
-    kind: str  # heading, prose, predict, fold, picture, points, quiz or cell
+    kind: str  # heading, prose, predict, fold, idea, picture, points, quiz or cell
     text: str
     outputs: tuple[Output, ...] = ()
 
@@ -65,7 +66,7 @@ def blocks(markdown: str) -> Iterator[Piece]:
 
 
 def sentences(paragraph: str) -> list[str]:
-    return [one for one in SENTENCE_END.split(paragraph) if not one.startswith("(")]
+    return SENTENCE_END.split(ASIDE.sub("", paragraph))
 
 
 def within(limit: int, texts: list[str]) -> list[str]:
@@ -74,12 +75,14 @@ def within(limit: int, texts: list[str]) -> list[str]:
 
 
 def definitions(paragraph: str) -> list[str]:
-    """The sentences that bring in a word in bold. A very short one takes the next along."""
+    """The sentences that bring in a word in bold, with any neighbour that they depend on."""
     found = sentences(paragraph)
     return [
         one
-        for before, one in zip(["", *found], found, strict=False)
-        if "**" in one or ("**" in before and len(before) < 60)
+        for before, one, after in zip(["", *found], found, [*found[1:], ""], strict=False)
+        if "**" in one
+        or ("**" in before and len(before) < 55)
+        or ("**" in after and after.startswith(("That ", "This ")))
     ]
 
 
@@ -108,10 +111,10 @@ def height(output: Output) -> int:
 def cell_slides(heading: str, lead: str, cell: Piece) -> list[Slide]:
     code = without_imports(cell.text)
     if any("image/png" in output.get("data", {}) for output in cell.outputs):
-        drawn = Slide("cell", heading, lead, outputs=cell.outputs)  # how it is drawn is no matter
-        return [drawn]
-    lines = code.count("\n") + 1 + len(lead) // 60
-    if not cell.outputs or lines <= 2 or lines + sum(map(height, cell.outputs)) <= LINES:
+        return [Slide("cell", heading, lead, outputs=cell.outputs)]  # the chart, and not its code
+    lines = code.count("\n") + 1
+    total = lines + len(lead) // 60 + sum(map(height, cell.outputs))
+    if not cell.outputs or lines <= 3 or total <= LINES:
         return [Slide("cell", heading, lead, code=code, outputs=cell.outputs)]
     return [Slide("cell", heading, lead, code=code), Slide("cell", heading, outputs=cell.outputs)]
 
@@ -135,7 +138,7 @@ def slides_of(heading: str, before: Piece, piece: Piece, after: Piece) -> list[S
         question = before.text if before.kind == "predict" else question
         first, *rest = answer.removesuffix("</details>").strip().split("\n\n")
         if question == "Reveal":  # of a prediction that a cell has since answered
-            return [Slide("idea", heading, first, notes=rest)]
+            return [Slide("idea", heading, "\n\n".join(sentences(first)), notes=rest)]
         return [Slide("ask", heading, question, first, notes=rest)]
     if piece.kind == "predict":
         return [] if after.kind in ("cell", "fold") else [Slide("ask", heading, piece.text)]
@@ -150,7 +153,7 @@ def section(heading: str, found: list[Piece]) -> list[Slide]:
     edge = Piece("", "")
     for before, piece, after in zip([edge, *found], found, [*found[1:], edge], strict=False):
         if piece.kind == "prose":
-            made = prose_slides(heading, piece.text, all_prose)
+            made = [] if heading == "Key points" else prose_slides(heading, piece.text, all_prose)
             if slides and (slides[-1].outputs or not made):
                 slides[-1].notes.append(piece.text)
             elif not slides and not made and after.kind == "prose":
@@ -168,6 +171,8 @@ def section(heading: str, found: list[Piece]) -> list[Slide]:
 def deck(notebook: Notebook) -> list[Slide]:
     title, aims, *rest = pieces(notebook)
     goal = [one for one in sentences(aims.text.strip("*")) if one.startswith("By the end")]
+    opening = next(i for i, piece in enumerate(rest) if piece.kind == "prose")
+    rest[opening] = Piece("idea", "\n\n".join(sentences(rest[opening].text)))  # it sets the scene
     sections: list[tuple[str, list[Piece]]] = [(title.text.partition(" ")[2], [])]
     for piece in rest:
         if piece.kind == "heading":

@@ -102,14 +102,16 @@ def page(slides: list[Slide], sheet: Sheet, folder: Path) -> str:
     """`folder` is the notebook's own, where the paths of its pictures start."""
     style, script = ((HERE / f"slides.{end}").read_text(encoding="utf-8") for end in ("css", "js"))
     digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
-    policy = f"default-src 'none'; img-src data:; style-src 'unsafe-inline'; script-src 'sha256-{digest}'"
+    policy = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"
+    policy += f"; script-src 'sha256-{digest}'"
     title = safe(slides[0].heading)
     return f"""<!doctype html>
 <html lang="en-GB"><head><meta charset="utf-8">
 <meta http-equiv="Content-Security-Policy" content="{policy}">
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <title>{title}</title>
-<style>{style}{COLOURS.get_style_defs(".code")}</style></head>
+<style>{COLOURS.get_style_defs(".code")}
+{style}</style></head>
 <body><div id="screen"><main>
 {"".join(section(slide, folder) for slide in [*slides, your_turn(sheet)])}
 <footer><span>agentkit · {title}</span><span id="place" aria-live="polite"></span></footer>

@@ -2,7 +2,7 @@
 const slides = [...document.querySelectorAll("section")];
 const [stage, notes, place] = ["main", "aside", "#place"].map(s => document.querySelector(s));
 const LARGEST = { title: 36, idea: 42, ask: 38, points: 34, picture: 30, quiz: 30, cell: 28 };
-const SMALLEST = 18, PAGED = 20;
+const SMALLEST = 18, PAGED = 19;
 let current = 0, step = 0, twin = window.opener;
 
 const bodyOf = slide => slide.querySelector(".body");
@@ -10,15 +10,20 @@ const pagesOf = slide => Math.round(bodyOf(slide).scrollWidth / bodyOf(slide).cl
 const holds = slide => (slide.querySelector(".held") ? 1 : 0);
 const lastStep = slide => holds(slide) + pagesOf(slide) - 1;
 
+// Code is kept small enough not to wrap. Its output need not be.
+function fitCode(code, width) {
+  code.style.cssText = "width: max-content; font-size: 20px; padding: 0";
+  const size = Math.max(SMALLEST, Math.floor((20 * (width - 36)) / code.offsetWidth));
+  code.style.cssText = `font-size: min(${size}px, var(--size))`;
+}
+
 function fit(slide) {
-  const body = bodyOf(slide), code = slide.querySelector(".code");
+  const body = bodyOf(slide);
   body.style.transform = "";
+  slide.querySelectorAll(".code").forEach(code => fitCode(code, body.clientWidth));
   for (let size = LARGEST[slide.classList[0]]; size >= SMALLEST; size--) {
     body.style.setProperty("--size", `${size}px`);
-    if (code) code.style.whiteSpace = "pre";
-    const wraps = code && size > SMALLEST && code.scrollWidth > code.clientWidth;
-    if (code) code.style.whiteSpace = "";
-    if (!wraps && pagesOf(slide) === 1 && body.scrollHeight <= body.clientHeight) return;
+    if (pagesOf(slide) === 1 && body.scrollHeight <= body.clientHeight) return;
   }
   body.style.setProperty("--size", `${PAGED}px`);
 }
