@@ -3,10 +3,11 @@ from html import unescape
 
 import pytest
 from browser import FLAGS, chromium
+from helpers import ROOT
 
 from agentkit.cli import main
 from agentkit.course.deck import Slide, deck, pieces, sentences
-from agentkit.course.exercise import sheets
+from agentkit.course.exercise import exercises, sheets
 from agentkit.course.folder import materials, read_notebook
 from agentkit.course.quiz import questions
 from agentkit.views.slide_page import page as slide_page
@@ -136,3 +137,20 @@ def test_bad_input_writes_nothing(tmp_path, capsys):
     (tmp_path / "file").write_bytes(b"mine")
     assert main(["slides", "--out", str(tmp_path / "file")]) == 2
     assert "is a file" in capsys.readouterr().err and (tmp_path / "file").read_bytes() == b"mine"
+
+
+def test_the_instructors_plans_add_up():
+    text = (ROOT / "docs" / "instructor.md").read_text(encoding="utf-8")
+    lengths, totals = [], [0, 0, 0]
+    for hours, minutes, row in re.findall(r"^\| (\d):(\d\d) \|(.*)\|$", text, re.M):
+        what, *cells = row.split("|")
+        spent = [int(cell.strip() or 0) for cell in cells]
+        assert 60 * int(hours) + int(minutes) == sum(totals), what
+        if "**End**" in what:
+            assert spent == totals
+            lengths, totals = [*lengths, sum(totals)], [0, 0, 0]
+        else:
+            names = re.findall(r"`(\w+)`", what)
+            assert spent[1] == sum(exercises()[name].minutes for name in names), what
+            totals = [a + b for a, b in zip(totals, spent, strict=True)]
+    assert lengths == [90, 210, 480]
