@@ -13,9 +13,10 @@ from agentkit.course.folder import Notebook
 FOLD = re.compile(r"(<details><summary>.*?</details>)", re.S)
 SENTENCE_END = re.compile(r"(?:(?<=[.?!])|(?<=[.?!]\*\*))\s+(?=[A-Z*`])")
 ASIDE = re.compile(r"(?<=[.?!]) \(.*?\.\)")
+POINTS_BACK = re.compile(r"That |This |\S+ makes that ")
 PREDICT = "**Predict.**"
 LINES = 18  # of code and output, on one slide
-LEAD, IDEA = 150, 300  # characters of prose: above a cell, and on a slide of its own
+LEAD, IDEA = 150, 270  # characters of prose: above a cell, and on a slide of its own
 Output = dict[str, Any]
 
 
@@ -82,7 +83,7 @@ def definitions(paragraph: str) -> list[str]:
         for before, one, after in zip(["", *found], found, [*found[1:], ""], strict=False)
         if "**" in one
         or ("**" in before and len(before) < 55)
-        or ("**" in after and after.startswith(("That ", "This ")))
+        or ("**" in after and POINTS_BACK.match(after))
     ]
 
 
@@ -123,7 +124,9 @@ def prose_slides(heading: str, paragraph: str, all_prose: bool) -> list[Slide]:
     if re.search(r"\ban AI\b", paragraph):
         points = "\n".join(f"- {one}" for one in sentences(paragraph))
         return [Slide("points", "Reviewing what an AI wrote", points)]
-    gist = definitions(paragraph) or (within(IDEA, sentences(paragraph)) if all_prose else [])
+    found = sentences(paragraph)
+    chosen = definitions(paragraph) + within(IDEA, found) * all_prose
+    gist = [one for one in found if one in chosen]
     return [Slide("idea", heading, "\n\n".join(gist))] if gist else []
 
 

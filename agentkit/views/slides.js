@@ -10,17 +10,19 @@ const pagesOf = slide => Math.round(bodyOf(slide).scrollWidth / bodyOf(slide).cl
 const holds = slide => (slide.querySelector(".held") ? 1 : 0);
 const lastStep = slide => holds(slide) + pagesOf(slide) - 1;
 
-// Code is kept small enough not to wrap. Its output need not be.
-function fitCode(code, width) {
-  code.style.cssText = "width: max-content; font-size: 20px; padding: 0";
-  const size = Math.max(SMALLEST, Math.floor((20 * (width - 36)) / code.offsetWidth));
-  code.style.cssText = `font-size: min(${size}px, var(--size))`;
+// Code and tracebacks are kept small enough not to wrap. Other output need not be.
+const keepsLines = pre => pre.matches(".code, .quiz pre") || pre.textContent.includes("Traceback (");
+
+function fitLines(pre, width) {
+  Object.assign(pre.style, { width: "max-content", fontSize: "20px" });
+  const size = Math.max(SMALLEST, Math.floor((20 * (width - 24)) / pre.offsetWidth));
+  Object.assign(pre.style, { width: "", fontSize: `min(${size}px, var(--size))` });
 }
 
 function fit(slide) {
   const body = bodyOf(slide);
   body.style.transform = "";
-  slide.querySelectorAll(".code").forEach(code => fitCode(code, body.clientWidth));
+  [...body.querySelectorAll("pre")].filter(keepsLines).forEach(pre => fitLines(pre, body.clientWidth));
   for (let size = LARGEST[slide.classList[0]]; size >= SMALLEST; size--) {
     body.style.setProperty("--size", `${size}px`);
     if (pagesOf(slide) === 1 && body.scrollHeight <= body.clientHeight) return;
