@@ -45,7 +45,7 @@ class Learner:
     server: str  # the address of their JupyterLab
     landed_on: str
 
-    def api(self, method: str, path: str, body: object = None) -> Any:
+    def api(self, method: str, path: str, body: Any = None) -> Any:
         token = self.browser.cookies.get("_xsrf", path=f"/user/{self.name}/") or ""
         reply = self.browser.request(
             method, f"{self.server}/api/{path}", json=body, headers={"X-XSRFToken": token}
