@@ -80,7 +80,7 @@ def parser() -> argparse.ArgumentParser:
     export.add_argument("--out", type=Path, default=Path("my_agent"), help="default: my_agent")
     submit = command("submit", "write your answers to one file, to hand in")
     submit.add_argument("--name", required=True, help="as your instructor knows you")
-    submit.add_argument("--out", type=Path, metavar="F", help="default: NAME-agentkit.json, in FOLDER")
+    submit.add_argument("--out", type=Path, metavar="F", help="default: NAME-agentkit.json")
     for sub in (start, check, reset, capstone, export, submit):
         sub.add_argument(
             "folder", nargs="?", type=Path, metavar="FOLDER", help="default: my-course"
