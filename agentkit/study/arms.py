@@ -1,0 +1,165 @@
+"""The ways of using a model that the study compares, and how a run of each is judged."""
+
+import tempfile
+import textwrap
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+
+from agentkit import splice
+from agentkit.core import (
+    Budget,
+    Evidence,
+    InputError,
+    Message,
+    Model,
+    PytestRun,
+    Reply,
+    Request,
+    Task,
+    size,
+)
+from agentkit.execution import clip
+from agentkit.generation import extract_code
+from agentkit.parts import Parts
+from agentkit.reflection import replace_function
+from agentkit.runner import run
+from agentkit.sandbox import Box, Sandbox
+from agentkit.sandbox.box import Files, as_bytes
+from agentkit.study.outcomes import Outcome
+from agentkit.study.problems import Problem
+
+CALLS = 8
+# No limit on time or tokens, so that only the count of calls ends a run, on any machine.
+BUDGET = Budget(
+    model_calls=CALLS,
+    tokens=None,
+    seconds=None,
+    tool_seconds=10,
+    call_seconds=86_400,
+    reply_tokens=320,
+    window=4096,
+)
+
+
+class Lab(Sandbox):
+    """A sandbox that tests the same files only once, since the arms write much the same code."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.known: dict[object, PytestRun] = {}
+
+    def run_pytest(self, files: Files, args: Sequence[str] = (), timeout: float = 30) -> PytestRun:
+        key = (*sorted((path, as_bytes(text)) for path, text in files.items()), *args)
+        if key not in self.known:
+            ran = super().run_pytest(files, args, timeout)
+            # Which limit an endless loop meets first depends on the machine. A prompt must not.
+            if ran.execution.limit in ("time", "memory", "output"):
+                ran = replace(ran, execution=replace(ran.execution, limit="time or space"))
+            self.known[key] = ran
+        return self.known[key]
+
+
+class Paired:
+    """One run's view of the model. Arms that ask the same question get the same answer."""
+
+    def __init__(self, model: Model, seed: int) -> None:
+        self.model, self.seed = model, seed
+        self.asked: Counter[tuple[Message, ...]] = Counter()
+        self.tokens = 0
+
+    def __call__(self, request: Request) -> Reply:
+        # Asking again still gets a new sample.
+        seed = self.seed * 1000 + self.asked[request.messages]
+        reply = self.model(replace(request, seed=seed, max_tokens=BUDGET.longest_reply))
+        self.asked[request.messages] += 1
+        said = Message("assistant", reply.text)
+        self.tokens += reply.tokens or sum(map(size, [*request.messages, said]))
+        # The cap is the study's, so a reply that it cut after the code had ended is not lost.
+        whole = replace(reply, cut_off=False)
+        return whole if splice.last_block(whole) else reply
+
+
+# An arm returns the module as it leaves it, and whether it claims to be done.
+Arm = Callable[[Problem, Model, Box], tuple[str, bool]]
+
+
+def one_call(problem: Problem, model: Model, box: Box) -> tuple[str, bool]:
+    """It checks nothing, so handing back code is its claim."""
+    source = attempt(problem, problem.start, model, box)
+    return source, source != problem.start
+
+
+def plain_retry(problem: Problem, model: Model, box: Box) -> tuple[str, bool]:
+    source = problem.start
+    for _ in range(CALLS):
+        source = attempt(problem, source, model, box)
+        if passes(problem, source, problem.visible, box):
+            return source, True
+    return source, False
+
+
+def attempt(problem: Problem, source: str, model: Model, box: Box) -> str:
+    """Ask once for the whole task, in the agent's own wording. Unusable code changes nothing."""
+    sections = []
+    if splice.has_code(source):
+        failures = test(problem, source, problem.visible, box).failures
+        quoted = "\n\n".join(f"{f.test}\n{clip(f.message, 500)}" for f in failures[:2])
+        sections += [f"{problem.path} holds:\n```python\n{source.rstrip()}\n```"]
+        sections += [f"These tests fail:\n```\n{quoted}\n```"]
+    verb = "Fix the Python code." if sections else "Write it in Python."
+    sections += [
+        problem.goal.strip(),
+        f"{verb} Import only from the standard library. Reply with the code in one code block.",
+    ]
+    reply = model(Request((Message("user", "\n\n".join(sections)),)))
+    for node in splice.parse(problem.solution).body:  # only for the names, which the prompt has
+        if isinstance(node, splice.Function):
+            code = textwrap.dedent(extract_code(reply, node.name) or "")
+            source = splice.merge(source, node.name, code, replace_function)
+    return source
+
+
+def agent(parts: Parts, problem: Problem, model: Model, box: Box) -> tuple[str, bool]:
+    with tempfile.TemporaryDirectory(prefix="agentkit-") as folder:
+        for path, text in problem.project(problem.start, problem.visible).items():
+            Path(folder, path).write_bytes(text.encode())
+        task = Task(problem.name, problem.goal.strip(), folder, (problem.path,))
+        result = run(task, model, budget=BUDGET, parts=parts, box=box)
+    stop = result.stop
+    if stop.detail == "Interrupted by Ctrl-C.":
+        raise KeyboardInterrupt
+    if stop.reason == "blocked":  # our trouble, and so no result of the model's
+        raise InputError(f"The agent was blocked on {problem.name}. {stop.detail}")
+    return result.files.get(problem.path, problem.start), stop.reason == "completed"
+
+
+ARMS: dict[str, Arm] = {
+    "one call": one_call,
+    "plain retry": plain_retry,
+    "full agent": partial(agent, Parts()),
+    "no reflection": partial(agent, Parts(reflection_prompt=lambda *_: "")),
+    "no model plan": partial(agent, Parts(planning_prompt=lambda *_: "")),
+}
+
+
+def test(problem: Problem, source: str, tests: str, box: Box) -> Evidence:
+    return box.run_tests(problem.project(source, tests), timeout=BUDGET.tool_seconds)
+
+
+def passes(problem: Problem, source: str, tests: str, box: Box) -> bool:
+    evidence = test(problem, source, tests, box)
+    return evidence.exit_code == 0 and len(evidence.passed) == tests.count("\ndef test_")
+
+
+def measure(problem: Problem, arm: str, seed: int, model: Model, box: Box) -> Outcome:
+    """Run one arm on one task, then test what it left, whatever it claims."""
+    paired = Paired(model, seed)
+    source, claimed = ARMS[arm](problem, paired, box)
+    visible, held_back = (
+        passes(problem, source, tests, box) for tests in (problem.visible, problem.held_back)
+    )
+    calls = paired.asked.total()
+    return Outcome(problem.name, arm, seed, claimed, visible, held_back, calls, paired.tokens)
