@@ -22,9 +22,16 @@ def key_of(request: Request) -> str:
     return hashlib.sha256(json.dumps(asked, sort_keys=True).encode()).hexdigest()
 
 
-def read_recording(path: Path) -> dict[str, dict[str, Any]]:
+def read_recording(path: Path, torn: bool = False) -> dict[str, dict[str, Any]]:
+    """With `torn`, leave out half an entry at the end, as a killed process can leave."""
     try:
-        header, *entries = map(json.loads, filter(None, to_text(path.read_bytes()).split("\n")))
+        lines = to_text(path.read_bytes()).split("\n")
+        if torn and len(lines) > 1:
+            try:
+                json.loads(lines[-1])
+            except ValueError:
+                lines.pop()
+        header, *entries = map(json.loads, filter(None, lines))
         if header != HEADER:
             raise ValueError(f"it does not begin with {json.dumps(HEADER)}")
         return {key_of(decode(Request, entry["request"])): entry for entry in entries}

@@ -4,7 +4,7 @@ import tempfile
 import textwrap
 from collections import Counter
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 
@@ -22,16 +22,17 @@ from agentkit.core import (
     size,
 )
 from agentkit.execution import clip
-from agentkit.generation import extract_code
+from agentkit.generation import THINKING, extract_code
 from agentkit.parts import Parts
-from agentkit.reflection import replace_function
-from agentkit.runner import run
+from agentkit.reflection import parse_diagnosis, replace_function
+from agentkit.runner import Result, run
 from agentkit.sandbox import Box, Sandbox
 from agentkit.sandbox.box import Files, as_bytes
-from agentkit.study.outcomes import Outcome
+from agentkit.study.outcomes import Outcome, Thinking
 from agentkit.study.problems import Problem
 
 CALLS = 8
+SEED_STEP = 1000  # between the seeds that one seed of the study sends, and the next one's
 # No limit on time or tokens, so that only the count of calls ends a run, on any machine.
 BUDGET = Budget(
     model_calls=CALLS,
@@ -68,44 +69,49 @@ class Paired:
     def __init__(self, model: Model, seed: int) -> None:
         self.model, self.seed = model, seed
         self.asked: Counter[tuple[Message, ...]] = Counter()
-        self.tokens = 0
+        self.tokens = self.cut_off = 0
 
     def __call__(self, request: Request) -> Reply:
         # Asking again still gets a new sample.
-        seed = self.seed * 1000 + self.asked[request.messages]
+        seed = self.seed * SEED_STEP + self.asked[request.messages]
         reply = self.model(replace(request, seed=seed, max_tokens=BUDGET.longest_reply))
         self.asked[request.messages] += 1
         said = Message("assistant", reply.text)
         self.tokens += reply.tokens or sum(map(size, [*request.messages, said]))
         # The cap is the study's, so a reply that it cut after the code had ended is not lost.
         whole = replace(reply, cut_off=False)
-        return whole if splice.last_block(whole) else reply
+        reply = whole if splice.last_block(whole) else reply
+        self.cut_off += reply.cut_off
+        return reply
 
 
-# An arm returns the module as it leaves it, and whether it claims to be done.
-Arm = Callable[[Problem, Model, Box], tuple[str, bool]]
+@dataclass(frozen=True)
+class Work:
+    source: str  # the module as an arm leaves it
+    claimed: bool  # it says that it is done
+    thinking: Thinking = field(default_factory=Thinking)
 
 
-def one_call(problem: Problem, model: Model, box: Box) -> tuple[str, bool]:
+def one_call(problem: Problem, model: Model, box: Box) -> Work:
     """It checks nothing, so handing back code is its claim."""
     source = attempt(problem, problem.start, model, box)
-    return source, source != problem.start
+    return Work(source, source != problem.start)
 
 
-def plain_retry(problem: Problem, model: Model, box: Box) -> tuple[str, bool]:
+def plain_retry(problem: Problem, model: Model, box: Box) -> Work:
     source = problem.start
     for _ in range(CALLS):
         source = attempt(problem, source, model, box)
         if passes(problem, source, problem.visible, box):
-            return source, True
-    return source, False
+            return Work(source, True)
+    return Work(source, False)
 
 
 def attempt(problem: Problem, source: str, model: Model, box: Box) -> str:
     """Ask once for the whole task, in the agent's own wording. Unusable code changes nothing."""
     sections = []
     if splice.has_code(source):
-        failures = test(problem, source, problem.visible, box).failures
+        failures = evidence_on(problem, source, problem.visible, box).failures
         quoted = "\n\n".join(f"{f.test}\n{clip(f.message, 500)}" for f in failures[:2])
         sections += [f"{problem.path} holds:\n```python\n{source.rstrip()}\n```"]
         sections += [f"These tests fail:\n```\n{quoted}\n```"]
@@ -122,7 +128,7 @@ def attempt(problem: Problem, source: str, model: Model, box: Box) -> str:
     return source
 
 
-def agent(parts: Parts, problem: Problem, model: Model, box: Box) -> tuple[str, bool]:
+def agent(parts: Parts, problem: Problem, model: Model, box: Box) -> Work:
     with tempfile.TemporaryDirectory(prefix="agentkit-") as folder:
         for path, text in problem.project(problem.start, problem.visible).items():
             Path(folder, path).write_bytes(text.encode())
@@ -133,10 +139,21 @@ def agent(parts: Parts, problem: Problem, model: Model, box: Box) -> tuple[str, 
         raise KeyboardInterrupt
     if stop.reason == "blocked":  # our trouble, and so no result of the model's
         raise InputError(f"The agent was blocked on {problem.name}. {stop.detail}")
-    return result.files.get(problem.path, problem.start), stop.reason == "completed"
+    source = result.files.get(problem.path, problem.start)
+    return Work(source, stop.reason == "completed", thinking_in(result))
 
 
-ARMS: dict[str, Arm] = {
+def thinking_in(result: Result) -> Thinking:
+    plans, reflections = (
+        [record["result"]["text"] for record in result.trace if record.get("why") == why]
+        for why in ("plan", "reflect")
+    )
+    rejected = sum(record.get("kind") == "plan rejected" for record in result.trace)
+    diagnoses = sum(bool(parse_diagnosis(THINKING.sub("", text))) for text in reflections)
+    return Thinking(len(plans), len(plans) - rejected if plans else 0, len(reflections), diagnoses)
+
+
+ARMS: dict[str, Callable[[Problem, Model, Box], Work]] = {
     "one call": one_call,
     "plain retry": plain_retry,
     "full agent": partial(agent, Parts()),
@@ -145,21 +162,28 @@ ARMS: dict[str, Arm] = {
 }
 
 
-def test(problem: Problem, source: str, tests: str, box: Box) -> Evidence:
+def evidence_on(problem: Problem, source: str, tests: str, box: Box) -> Evidence:
     return box.run_tests(problem.project(source, tests), timeout=BUDGET.tool_seconds)
 
 
 def passes(problem: Problem, source: str, tests: str, box: Box) -> bool:
-    evidence = test(problem, source, tests, box)
+    evidence = evidence_on(problem, source, tests, box)
     return evidence.exit_code == 0 and len(evidence.passed) == tests.count("\ndef test_")
 
 
 def measure(problem: Problem, arm: str, seed: int, model: Model, box: Box) -> Outcome:
     """Run one arm on one task, then test what it left, whatever it claims."""
     paired = Paired(model, seed)
-    source, claimed = ARMS[arm](problem, paired, box)
-    visible, held_back = (
-        passes(problem, source, tests, box) for tests in (problem.visible, problem.held_back)
+    work = ARMS[arm](problem, paired, box)
+    return Outcome(
+        task=problem.name,
+        arm=arm,
+        seed=seed,
+        claimed=work.claimed,
+        visible=passes(problem, work.source, problem.visible, box),
+        held_back=passes(problem, work.source, problem.held_back, box),
+        calls=paired.asked.total(),
+        tokens=paired.tokens,
+        cut_off=paired.cut_off,
+        thinking=work.thinking,
     )
-    calls = paired.asked.total()
-    return Outcome(problem.name, arm, seed, claimed, visible, held_back, calls, paired.tokens)

@@ -1,4 +1,4 @@
-"""The study's tasks. Each is one module, with tests that an arm may run and tests that it may not."""
+"""The study's tasks. Each is one module, with visible tests and tests that are held back."""
 
 import tomllib
 from collections.abc import Sequence

@@ -5,6 +5,7 @@ import time
 from dataclasses import replace
 from datetime import date
 from pathlib import Path
+from typing import Any
 
 from agentkit.core import InputError, Model, ModelError, Reply, Request
 from agentkit.files import write_whole
@@ -25,34 +26,53 @@ class Tape:
 
     def __init__(self, path: Path, live: Model | None = None) -> None:
         self.path, self.live = path, live
+        new = live and not (path.exists() and path.stat().st_size)
+        self.entries = {} if new else read_recording(path, torn=True)
+        try:
+            self.replies: dict[str, Reply] = {
+                key: decode(Reply, entry["reply"]) for key, entry in self.entries.items()
+            }
+            voices = {
+                (decode(str, entry["model"]), decode(float | None, entry["temperature"]))
+                for entry in self.entries.values()
+                if decode(str, entry["date"])
+            }
+        except (KeyError, TypeError) as error:
+            raise InputError(f"The recording {path} is damaged ({error}). Use another.") from None
         if live:
-            mend(path)
-        self.entries = read_recording(path)
+            about = describe(live)
+            voices.add((about["model"].rpartition("/")[2], about["temperature"]))
+        if len(voices) != 1:
+            found = " and ".join(sorted(f"{name} at temperature {t}" for name, t in voices))
+            raise InputError(
+                f"A study is of one model at one temperature, and {path} would give "
+                f"{found or 'none'}. Name another file."
+            )
+        self.model, self.temperature = voices.pop()
+        if live:  # whole lines only, so that the next can follow them
+            write_whole(path, b"".join(map(line, [HEADER, *self.entries.values()])))
 
     def __call__(self, request: Request) -> Reply:
         key = key_of(request)
-        if key not in self.entries:
+        if key not in self.replies:
             if self.live is None:
                 raise Unanswered("No reply was recorded for one of its requests.")
             request = replace(request, timeout=CALL_SECONDS)
             reply = insist(self.live, request)
-            entry = {**identity(self.live), "date": date.today().isoformat()}
+            entry = {"model": self.model, "temperature": self.temperature}
+            entry |= {"date": date.today().isoformat()}
             entry |= {"request": encode(request), "reply": encode(reply)}
-            with self.path.open("a", encoding="utf-8", newline="\n") as file:
-                file.write(json.dumps(entry) + "\n")
-            self.entries[key] = entry
-        recorded: Reply = decode(Reply, self.entries[key]["reply"])
-        return recorded
+            with self.path.open("ab") as file:
+                file.write(line(entry))
+            self.entries[key], self.replies[key] = entry, reply
+        return replace(self.replies[key], source="recorded")
+
+    def requests(self) -> list[Request]:
+        return [decode(Request, entry["request"]) for entry in self.entries.values()]
 
 
-def identity(model: Model) -> dict[str, object]:
-    about = describe(model)
-    return {"model": about["model"].rpartition("/")[2], "temperature": about["temperature"]}
-
-
-def mend(path: Path) -> None:
-    if not path.exists():
-        write_whole(path, json.dumps(HEADER).encode() + b"\n")
+def line(record: dict[str, Any]) -> bytes:
+    return json.dumps(record).encode() + b"\n"
 
 
 def insist(model: Model, request: Request, attempt: int = 1) -> Reply:

@@ -1,0 +1,130 @@
+"""`agentkit study`."""
+
+import argparse
+import contextlib
+import json
+import re
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+
+import filelock
+from rich.console import Console
+from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn
+
+from agentkit.core import InputError
+from agentkit.models import describe, load_model
+from agentkit.study.arms import ARMS, Lab
+from agentkit.study.outcomes import HEADER, SHIPPED, Study, beside, load_study, save_study
+from agentkit.study.problems import Problem, load_problems
+from agentkit.study.running import conduct, extent
+from agentkit.study.statistics import summarise
+from agentkit.study.tape import Tape, Unanswered
+from agentkit.views.study_views import report
+from agentkit.views.terminal import plain
+from agentkit.wire import encode
+
+SEEDS, MOST_SEEDS = 2, 100
+
+
+def study_command(args: argparse.Namespace) -> int:
+    name = args.model or "recorded"  # not AGENTKIT_MODEL: hundreds of calls must be asked for
+    if name == "practice":
+        raise InputError(
+            "The practice model is a set of rules, so a study of it would say nothing about real "
+            "models. Name a live one, or leave out --model to replay the recorded study."
+        )
+    if args.seeds is not None and not 1 <= args.seeds <= MOST_SEEDS:
+        raise InputError(f"--seeds should be from 1 to {MOST_SEEDS}.")
+    kind, _, file = name.partition(":")
+    try:
+        study = replay(Path(file or SHIPPED), args) if kind == "recorded" else record(name, args)
+    except (Unanswered, KeyboardInterrupt) as error:
+        message = str(error) or "Interrupted."
+        if kind != "recorded":
+            message += " Every reply so far is saved. Run the same command to go on."
+        if args.json:
+            print(json.dumps({"error": message}))
+        print(f"agentkit: {plain(message)}", file=sys.stderr)
+        return 1
+    summary = summarise(study)
+    if args.json:
+        print(json.dumps(HEADER | encode(study) | {"summary": encode(summary)}))
+    else:
+        print(plain(report(summary)))
+    return 0
+
+
+def replay(path: Path, args: argparse.Namespace) -> Study:
+    if args.out or args.api_base or args.temperature is not None:
+        raise InputError(
+            "--out, --api-base and --temperature are for a live model. Name one with --model, "
+            "or replay a file with --model recorded:FILE."
+        )
+    tape = Tape(path)
+    problems, seeds = extent(tape)
+    if not problems:
+        raise InputError(f"{path} has none of the study's tasks. Name a file that a study wrote.")
+    if args.seeds and args.seeds > seeds:
+        raise InputError(f"The recording does not go beyond --seeds {seeds}.")
+    problems = load_problems(args.tasks) if args.tasks else problems
+    say("Replaying recorded replies. No model is called; the code and its tests really run.")
+    return with_progress(tape, problems, args.seeds or seeds)
+
+
+def record(name: str, args: argparse.Namespace) -> Study:
+    problems = load_problems(args.tasks)
+    model = load_model(name, args.api_base, args.temperature)
+    stem = re.sub(r"[^\w.-]+", "-", describe(model)["model"])
+    path = args.out or Path("agentkit-runs", f"study-{stem}.jsonl")
+    if path.is_dir():
+        raise InputError(f"{path} is a folder. Give --out a file, such as study.jsonl.")
+    with sole_writer(path):
+        if beside(path).exists():
+            load_study(beside(path))  # a file that is not ours to replace is refused now
+        tape = Tape(path, model)
+        say(f"Recording to {path}, which holds {len(tape.entries)} replies so far.")
+        study = with_progress(tape, problems, args.seeds or SEEDS)
+        save_study(study, beside(path))
+    say(f"The outcome of each run is in {beside(path)}.")
+    return study
+
+
+def with_progress(tape: Tape, problems: list[Problem], seeds: int) -> Study:
+    columns = (
+        BarColumn(),
+        MofNCompleteColumn(),
+        TimeElapsedColumn(),
+        TextColumn("{task.description}"),
+    )
+    total, console = seeds * len(problems) * len(ARMS), Console(stderr=True)
+    with Lab() as box:
+        box.warm_up()  # first, since building the sandbox has a display of its own
+        with Progress(*columns, console=console, refresh_per_second=2) as progress:
+            bar = progress.add_task("", total=total)
+
+            def watch(done: int, where: str) -> None:
+                progress.update(bar, completed=done, description=where)
+                if not console.is_terminal and done % len(ARMS) == 0:  # a log shows no bar
+                    say(f"{done}/{total} {where}")
+
+            study = conduct(tape, problems, seeds, box, watch)
+            progress.update(bar, completed=total, description="runs")
+    return study
+
+
+@contextlib.contextmanager
+def sole_writer(path: Path) -> Iterator[None]:
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        lock = filelock.FileLock(path.with_name(f".{path.name}.lock")).acquire(timeout=0)
+    except filelock.Timeout:
+        raise InputError(f"A study is still recording to {path}. Wait, or stop it.") from None
+    except OSError as error:
+        raise InputError(f"Cannot write to {path}: {error.strerror}. Change --out.") from None
+    with lock:
+        yield
+
+
+def say(text: str) -> None:
+    print(plain(text), file=sys.stderr, flush=True)

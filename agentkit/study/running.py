@@ -1,0 +1,39 @@
+"""Runs every arm on every task, seed by seed."""
+
+from collections.abc import Callable, Sequence
+from itertools import product
+
+from agentkit.sandbox import Box
+from agentkit.study.arms import ARMS, SEED_STEP, measure
+from agentkit.study.outcomes import Study
+from agentkit.study.problems import Problem, load_problems
+from agentkit.study.tape import Tape, Unanswered
+
+
+def conduct(
+    tape: Tape,
+    problems: Sequence[Problem],
+    seeds: int,
+    box: Box,
+    watch: Callable[[int, str], object] = lambda *_: None,
+) -> Study:
+    """`watch` is told how many runs are finished and which is next. A gap gives no study at all."""
+    outcomes = []
+    for done, (seed, problem, arm) in enumerate(product(range(seeds), problems, ARMS)):
+        where = f"seed {seed}, {problem.name}, {arm}"
+        watch(done, where)
+        try:
+            outcomes.append(measure(problem, arm, seed, tape, box))
+        except Unanswered as error:
+            whole = f" The seeds before it are whole: --seeds {seed} reports them." * bool(seed)
+            raise Unanswered(f"The study stopped at {where}. {error}{whole}") from None
+    latest = max(entry["date"] for entry in tape.entries.values())
+    return Study(tape.model, tape.temperature, latest, tuple(outcomes))
+
+
+def extent(tape: Tape) -> tuple[list[Problem], int]:
+    """The tasks that a recording has begun, and how many seeds."""
+    requests = tape.requests()
+    asked = "\n".join(message.content for request in requests for message in request.messages)
+    problems = [problem for problem in load_problems() if problem.goal.strip() in asked]
+    return problems, 1 + max(request.seed for request in requests) // SEED_STEP
