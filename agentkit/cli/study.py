@@ -62,14 +62,14 @@ def replay(path: Path, args: argparse.Namespace) -> Study:
             "or replay a file with --model recorded:FILE."
         )
     tape = Tape(path)
-    problems, seeds = extent(tape)
+    problems, seeds, arms = extent(tape)
     if not problems:
         raise InputError(f"{path} has none of the study's tasks. Name a file that a study wrote.")
     if args.seeds and args.seeds > seeds:
-        raise InputError(f"The recording does not go beyond --seeds {seeds}.")
+        raise InputError(f"The recorded study does not go beyond --seeds {seeds}.")
     problems = load_problems(args.tasks) if args.tasks else problems
     say("Replaying recorded replies. No model is called; the code and its tests really run.")
-    return with_progress(tape, problems, args.seeds or seeds)
+    return with_progress(tape, problems, args.seeds or seeds, arms)
 
 
 def record(name: str, args: argparse.Namespace) -> Study:
@@ -84,20 +84,20 @@ def record(name: str, args: argparse.Namespace) -> Study:
             load_study(beside(path))  # a file that is not ours to replace is refused now
         tape = Tape(path, model)
         say(f"Recording to {path}, which holds {len(tape.entries)} replies so far.")
-        study = with_progress(tape, problems, args.seeds or SEEDS)
+        study = with_progress(tape, problems, args.seeds or SEEDS, list(ARMS))
         save_study(study, beside(path))
     say(f"The outcome of each run is in {beside(path)}.")
     return study
 
 
-def with_progress(tape: Tape, problems: list[Problem], seeds: int) -> Study:
+def with_progress(tape: Tape, problems: list[Problem], seeds: int, arms: list[str]) -> Study:
     columns = (
         BarColumn(),
         MofNCompleteColumn(),
         TimeElapsedColumn(),
         TextColumn("{task.description}"),
     )
-    total, console = seeds * len(problems) * len(ARMS), Console(stderr=True)
+    total, console = seeds * len(problems) * len(arms), Console(stderr=True)
     with Lab() as box:
         box.warm_up()  # first, since building the sandbox has a display of its own
         with Progress(*columns, console=console, refresh_per_second=2) as progress:
@@ -105,10 +105,10 @@ def with_progress(tape: Tape, problems: list[Problem], seeds: int) -> Study:
 
             def watch(done: int, where: str) -> None:
                 progress.update(bar, completed=done, description=where)
-                if not console.is_terminal and done % len(ARMS) == 0:  # a log shows no bar
+                if not console.is_terminal and done % len(arms) == 0:  # a log shows no bar
                     say(f"{done}/{total} {where}")
 
-            study = conduct(tape, problems, seeds, box, watch)
+            study = conduct(tape, problems, seeds, arms, box, watch)
             progress.update(bar, completed=total, description="runs")
     return study
 

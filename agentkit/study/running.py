@@ -5,7 +5,7 @@ from itertools import product
 
 from agentkit.sandbox import Box
 from agentkit.study.arms import ARMS, SEED_STEP, measure
-from agentkit.study.outcomes import Study
+from agentkit.study.outcomes import Study, beside, load_study
 from agentkit.study.problems import Problem, load_problems
 from agentkit.study.tape import Tape, Unanswered
 
@@ -14,12 +14,13 @@ def conduct(
     tape: Tape,
     problems: Sequence[Problem],
     seeds: int,
+    arms: Sequence[str],
     box: Box,
     watch: Callable[[int, str], object] = lambda *_: None,
 ) -> Study:
     """`watch` is told how many runs are finished and which is next. A gap gives no study at all."""
     outcomes = []
-    for done, (seed, problem, arm) in enumerate(product(range(seeds), problems, ARMS)):
+    for done, (seed, problem, arm) in enumerate(product(range(seeds), problems, arms)):
         where = f"seed {seed}, {problem.name}, {arm}"
         watch(done, where)
         try:
@@ -31,9 +32,12 @@ def conduct(
     return Study(tape.model, tape.temperature, latest, tuple(outcomes))
 
 
-def extent(tape: Tape) -> tuple[list[Problem], int]:
-    """The tasks that a recording has begun, and how many seeds."""
+def extent(tape: Tape) -> tuple[list[Problem], int, list[str]]:
+    """The tasks, seeds and arms of a recording's outcomes or, with none, those it has begun."""
+    if beside(tape.path).exists() and (runs := load_study(beside(tape.path)).outcomes):
+        arms = [arm for arm in ARMS if any(run.arm == arm for run in runs)]
+        return load_problems([run.task for run in runs]), 1 + max(run.seed for run in runs), arms
     requests = tape.requests()
     asked = "\n".join(message.content for request in requests for message in request.messages)
     problems = [problem for problem in load_problems() if problem.goal.strip() in asked]
-    return problems, 1 + max(request.seed for request in requests) // SEED_STEP
+    return problems, 1 + max(request.seed for request in requests) // SEED_STEP, list(ARMS)

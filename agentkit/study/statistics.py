@@ -124,6 +124,6 @@ def summarise(study: Study) -> Summary:
         date=study.date,
         seeds=len({run.seed for run in study.outcomes}),
         arms={arm: score(outcomes) for arm, outcomes in runs.items()},
-        differences=tuple(difference(runs[arm], runs[other]) for arm, other in PAIRS),
+        differences=tuple(difference(runs[a], runs[b]) for a, b in PAIRS if {a, b} <= set(runs)),
         tasks=tasks,
     )

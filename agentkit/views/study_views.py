@@ -15,7 +15,7 @@ def provenance(summary: Summary) -> str:
     tasks, seeds = len(summary.tasks), summary.seeds
     return (
         f"Recorded from one model, {summary.model}, at temperature {summary.temperature}: "
-        f"{tasks} task{'s' * (tasks > 1)}, {seeds} seed{'s' * (seeds > 1)}."
+        f"{tasks} of the {len(load_problems())} tasks, {seeds} seed{'s' * (seeds > 1)}."
     )
 
 
@@ -55,7 +55,7 @@ def report(summary: Summary) -> str:
         for arm, s in arms
     ]  # fmt: skip
     tasks = [(p.name, f"{p.level} {p.kind}", *summary.tasks[p.name].values()) for p in problems]
-    few = "\nWith so few tasks, the intervals mean little." * (len(problems) < 8)
+    few = "\nWith so few tasks, the intervals mean little." * (len(problems) < len(load_problems()))
     sections = [
         f"{provenance(summary)}\nBrackets hold 95% intervals.{few}",
         markdown(["Arm", "Solved", "Solved, %", "Calls a run", "Tokens a run"], solved),
@@ -78,7 +78,7 @@ def solved_figure(summary: Summary | None = None) -> "View":
     from agentkit.views.lesson_views import figure
 
     summary = summary or shipped_summary()
-    drawing = Figure(figsize=(7.2, 2.9))
+    drawing = Figure(figsize=(7.2, 0.6 + 0.46 * len(summary.arms)))
     axes, said = drawing.subplots(), []
     for row, (arm, score) in enumerate(summary.arms.items()):
         mean, low, high = (100 * x for x in vars(score.solved).values())
