@@ -1,5 +1,6 @@
 """Generates and runs the notebooks: `python -m authoring.build [PART_OF_A_NAME ...]`."""
 
+import functools
 import os
 import sys
 from pathlib import Path
@@ -27,6 +28,7 @@ def read(path: Path) -> list[Cell]:
     return [(cell.cell_type, cell.source) for cell in cells]
 
 
+@functools.cache
 def sources() -> dict[str, list[Cell]]:
     """The cells that each notebook should have, by its path."""
     here = Path(__file__).parent

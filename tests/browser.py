@@ -77,7 +77,7 @@ def course_page(home, theme="JupyterLab Light", height=900):
             page = browser.new_page(viewport={"width": 1200, "height": height})
             page.set_default_timeout(120_000)
             page.goto(f"http://127.0.0.1:{port}/?token=test")
-            settle(page)
+            arrive(page, "home.ipynb")
             yield page
     finally:
         for process in [*server.children(recursive=True), server]:
@@ -125,6 +125,20 @@ def run_all(page):
     settle(page)
     errors = page.locator(f"{PANEL} [data-mime-type='application/vnd.jupyter.stderr']")
     assert errors.all_inner_texts() == []
+
+
+def run_to(page, code):
+    """Run the cells down to the one that holds this code, and return its output area."""
+    page.evaluate(
+        """code => {
+            const book = jupyterapp.shell.currentWidget.content
+            book.activeCellIndex = book.widgets.findIndex(c => c.model.sharedModel.source.includes(code))
+        }""",
+        code,
+    )
+    command(page, "notebook:run-all-above")
+    command(page, "notebook:run-cell")
+    return page.locator(f"{PANEL} .jp-CodeCell", has_text=code).locator(".jp-OutputArea")
 
 
 def answer(page, name, code):

@@ -1,5 +1,7 @@
+import json
+
 import pytest
-from browser import PANEL, answer, course_page, follow, open_notebook, run_all
+from browser import PANEL, answer, course_page, follow, open_notebook, run_all, run_to
 
 from agentkit.course.answers import saved_answers
 from agentkit.course.exercise import exercises
@@ -42,7 +44,7 @@ def test_an_answered_question_is_on_the_home_page_after_a_restart(tmp_path, sand
             page.locator(PANEL).get_by_text("Lesson 1: The loop").first,
             "notebooks/01_loop.ipynb",
         )
-        run_all(page)
+        run_to(page, 'quiz("whose-memory")')
         asked = question(page, "Where was that error kept")
         asked.get_by_role("button", name="which learned from it").click()
         expect(asked).to_contain_text("weights do not change")
@@ -92,7 +94,7 @@ def test_lesson_1_and_a_wrong_then_a_right_answer(page, home):
 
 def test_lesson_2s_widget(page):
     open_notebook(page, "notebooks/02_planning.ipynb")
-    run_all(page)
+    run_to(page, "explore(")
     expect(widget(page).locator("tbody tr")).to_have_count(1)
     page.locator(PANEL).get_by_label("[P] parse_rows").click()
     expect(widget(page).locator("tbody tr")).to_have_count(3)
@@ -101,7 +103,7 @@ def test_lesson_2s_widget(page):
 
 def test_lesson_3s_widget(page):
     open_notebook(page, "notebooks/03_generation.ipynb")
-    run_all(page)
+    run_to(page, "explore(")
     expect(widget(page)).to_contain_text("Define `total_price")
     page.locator(PANEL).get_by_label("contract", exact=True).click()
     expect(widget(page)).not_to_contain_text("Define `total_price")
@@ -110,7 +112,7 @@ def test_lesson_3s_widget(page):
 
 def test_lesson_4s_widget(page):
     open_notebook(page, "notebooks/04_sandbox_execution.ipynb")
-    run_all(page)
+    run_to(page, "explore(")
     expect(widget(page)).to_contain_text("exit code 0")
     slide(page, 0, "ArrowRight", times=4)
     expect(widget(page)).to_contain_text("stopped at the memory limit")
@@ -118,7 +120,7 @@ def test_lesson_4s_widget(page):
 
 def test_lesson_5s_widget(page):
     open_notebook(page, "notebooks/05_reflection.ipynb")
-    run_all(page)
+    run_to(page, "explore(")
     expect(widget(page)).to_contain_text("out of attempts")
     page.locator(PANEL).get_by_label("keep notes").click()
     expect(widget(page)).to_contain_text("✓ passes")
@@ -128,7 +130,7 @@ def test_lesson_5s_widget(page):
 
 def test_lesson_6s_widget(page):
     open_notebook(page, "notebooks/06_stop_conditions.ipynb")
-    run_all(page)
+    run_to(page, "explore(")
     expect(widget(page)).to_contain_text("budget_exhausted")
     page.locator(PANEL).get_by_label("watch progress").click()
     expect(widget(page)).to_contain_text("no_progress")
@@ -150,3 +152,52 @@ def test_the_final_quiz_links_back_and_saves_free_text(page, home):
     asked.get_by_role("button", name="Any number").click()
     follow(page, asked.get_by_text("Reread"), "notebooks/06_stop_conditions.ipynb")
     expect(page.locator(f"{PANEL} h2", has_text="Never stopping")).to_be_in_viewport()
+
+
+def test_lab_as_widget(page):
+    open_notebook(page, "exercises/lab_a_repair_contract.ipynb")
+    terms = run_to(page, "explore(on_terms")
+    expect(terms).to_contain_text("limit on test runs")
+    slide(page, 1, "ArrowRight")
+    expect(terms).to_contain_text("completed")
+
+
+def test_lab_bs_widget(page):
+    open_notebook(page, "exercises/lab_b_budgets_and_resume.ipynb")
+    cut = run_to(page, "explore(cut_and_resume")
+    expect(cut.locator("td")).to_have_text(["3", "3", "4", "completed"])
+    slide(page, 0, "ArrowLeft")
+    expect(cut.locator("td")).to_have_text(["2", "4", "4", "completed"])
+
+
+def test_the_inspectors_widgets(page, home):
+    sources = [
+        "from agentkit.course.presets import *\ncompare_presets('blocked', 'nothing')",
+        "research_control(1, 5)",
+    ]
+    cells = [
+        {"cell_type": "code", "source": s, "metadata": {}, "outputs": [], "execution_count": None}
+        for s in sources
+    ]
+    kernel = {"kernelspec": {"name": "python3", "display_name": "Python 3"}}
+    notebook = {"cells": cells, "metadata": kernel, "nbformat": 4, "nbformat_minor": 4}
+    (home / "my-course" / "try.ipynb").write_text(json.dumps(notebook), encoding="utf-8")
+    open_notebook(page, "try.ipynb")
+    run_all(page)
+    presets, research = (
+        page.locator(f"{PANEL} .jp-CodeCell", has_text=call).locator(".jp-OutputArea")
+        for call in ("compare_presets(", "research_control(")
+    )
+    expect(presets).to_contain_text("✗ blocked")
+    presets.locator("select").nth(1).select_option(label="blocked")
+    expect(presets.get_by_text("✗ blocked")).to_have_count(2)
+
+    expect(research).to_contain_text("✓ completed")
+    for number in range(1, 6):
+        research.locator(".noUi-handle").last.press("ArrowRight")
+        expect(research).to_contain_text(f"Step {number} of 5")
+    research.get_by_role("button", name="Previous").click()
+    expect(research).to_contain_text("Model, simulated")
+    expect(research).to_contain_text("+++ b/shop/menu.py")
+    research.locator(".noUi-handle").first.press("ArrowLeft")
+    expect(research).to_contain_text("✗ budget_exhausted")

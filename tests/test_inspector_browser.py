@@ -1,9 +1,7 @@
-"""Scrubs the page and the widget in headless Chromium."""
-
-import json
+"""Scrubs the inspector's page in headless Chromium."""
 
 import pytest
-from browser import FLAGS, PANEL, chromium, course_page, open_notebook, run_all
+from browser import FLAGS, chromium
 from test_traces import EDIT, FAIL, PASS, claude_code, mini, text_of
 
 from agentkit.cli import main
@@ -44,37 +42,3 @@ def test_the_page(tmp_path):
         expect(right.locator(".detail")).to_contain_text("Step 2 of 3 · synthesis")
         expect(detail).to_contain_text("Step 1 of 4")
         assert (requests, errors, page.locator("img").count()) == ([file.as_uri()], [], 0)
-
-
-def test_the_widgets(tmp_path, sandbox):
-    sources = [
-        "from agentkit.course.presets import *\ncompare_presets('blocked', 'nothing')",
-        "research_control(1, 5)",
-    ]
-    cells = [
-        {"cell_type": "code", "source": s, "metadata": {}, "outputs": [], "execution_count": None}
-        for s in sources
-    ]
-    kernel = {"kernelspec": {"name": "python3", "display_name": "Python 3"}}
-    with course_page(tmp_path) as page:
-        notebook = {"cells": cells, "metadata": kernel, "nbformat": 4, "nbformat_minor": 4}
-        (tmp_path / "my-course" / "try.ipynb").write_text(json.dumps(notebook), encoding="utf-8")
-        open_notebook(page, "try.ipynb")
-        run_all(page)
-        presets, research = (
-            page.locator(f"{PANEL} .jp-CodeCell", has_text=call).locator(".jp-OutputArea")
-            for call in ("compare_presets(", "research_control(")
-        )
-        expect(presets).to_contain_text("✗ blocked")
-        presets.locator("select").nth(1).select_option(label="blocked")
-        expect(presets.get_by_text("✗ blocked")).to_have_count(2)
-
-        expect(research).to_contain_text("✓ completed")
-        for number in range(1, 6):
-            research.locator(".noUi-handle").last.press("ArrowRight")
-            expect(research).to_contain_text(f"Step {number} of 5")
-        research.get_by_role("button", name="Previous").click()
-        expect(research).to_contain_text("Model, simulated")
-        expect(research).to_contain_text("+++ b/shop/menu.py")
-        research.locator(".noUi-handle").first.press("ArrowLeft")
-        expect(research).to_contain_text("✗ budget_exhausted")

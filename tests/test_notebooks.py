@@ -33,7 +33,19 @@ def test_the_notebooks_match_their_sources():
         )
 
 
-@pytest.mark.parametrize("name", NAMES)
+@pytest.mark.parametrize("name", [name for name in NAMES if name.startswith("exercises/lab_")])
+def test_a_lab_shows_what_its_solved_twin_does(name):
+    """Their own cells are the same, so nbval need run only one of the two."""
+
+    def shown(page):
+        code = [cell for cell in cells(page) if cell["cell_type"] == "code"]
+        own = [c for c in code if not re.match(r"%%|from agentkit.course.desk", c["source"][0])]
+        return [(cell["source"], cell["outputs"]) for cell in own]
+
+    assert shown(name) == shown(name.replace("exercises", "solutions")), STALE
+
+
+@pytest.mark.parametrize("name", [name for name in NAMES if not name.startswith("exercises/lab_")])
 def test_nbval_reproduces_every_stored_output(name, sandbox, tmp_path):
     """Run inside a learner's folder, where a solution or a starter must leave their answers alone."""
     course = tmp_path / "my course"
