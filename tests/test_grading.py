@@ -161,7 +161,7 @@ def test_a_name_stays_text_in_a_spreadsheet(name):
     assert as_text(name) == f"'{name.strip()}"
 
 
-@pytest.mark.parametrize("name", ["Zoë", "李雷", "May Smith", "O'Neil, Jo", "Henry Smith 2"])
+@pytest.mark.parametrize("name", ["Zoë", "李雷", "May Smith", "O'Neil, Jo", "Student 12", "Mark 2"])
 def test_an_ordinary_name_is_left_alone(name):
     assert as_text(name) == name
 

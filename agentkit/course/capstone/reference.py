@@ -165,6 +165,8 @@ class Run:
                 self.diagnoses.append(diagnosis)
         code = definition(self.world.read(step.files[0]), step.function)
         error = self.errors[-1] if self.errors else self.error_in(step) if code else ""
+        if len(self.errors) % 2:  # shown its own mistake, a small model tends to copy it
+            code = code and code.splitlines()[0] + "\n    ...\n"
         notes = [f"Diagnosis: {d.cause} {d.fix}" for d in self.diagnoses]
         context = Context("", code and f"It is now:\n```python\n{code}```", (*notes, error))
         contract = self.parts.write_contract(step, self.modules())

@@ -14,7 +14,11 @@ from agentkit.views.terminal import plain
 
 Row = dict[str, str | int | None]
 # What a spreadsheet would take for a formula, a number, a truth value or a date such as "May 5".
-NOT_PLAIN = re.compile(r"[\W\d_]|(?:true|false)$|[a-z]{3,9}[ ./-]*\d[\d ,./-]*$", re.IGNORECASE)
+MONTH = (
+    "jan(uary)?|feb(ruary)?|mar(ch)?|apr(il)?|may|june?|july?|aug(ust)?|sep(t|tember)?"
+    "|oct(ober)?|nov(ember)?|dec(ember)?"
+)
+NOT_PLAIN = re.compile(rf"[\W\d_]|(true|false)$|({MONTH})[ ./-]*\d[\d ,./-]*$", re.IGNORECASE)
 
 
 def row_of(grade: Grade) -> Row:
