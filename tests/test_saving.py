@@ -165,3 +165,12 @@ def test_the_way_on(course, sandbox):
     found = progress.progress(course, sandbox)
     assert found.next.page == "exercises/03_generation.ipynb"
     assert found.stages[0].detail == "1 of 5 questions answered, 0 of 1 right first time"
+
+
+def test_the_capstones_cell_is_saved_and_tried(course, sandbox):
+    agent = "from agentkit.core import Stop\ndef agent(*_): return Stop('completed'), ''"
+    with notebook(course) as run:
+        run("from agentkit.course.capstone.desk import begin\nbegin()")
+        assert "False completion" in run(f"%%exercise agent\n{agent}")
+        assert agent in run("%%exercise agent\ndef agent(task, budget, world, parts): ...")
+    assert agent in saved_answers(course)["agent"]
