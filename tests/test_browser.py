@@ -170,6 +170,16 @@ def test_lab_bs_widget(page):
     expect(cut.locator("td")).to_have_text(["2", "4", "4", "completed"])
 
 
+def test_lab_cs_widget(page):
+    open_notebook(page, "exercises/lab_c_reading_a_run.ipynb")
+    marks = run_to(page, "research_control(research=").locator("table").first.locator("td")
+    expect(marks).to_have_text(["✓ yes", "✓ yes", "✗ no"])
+    page.locator(f"{PANEL} .agentkit-explore").last.locator(".noUi-handle").nth(1).press(
+        "ArrowLeft"
+    )
+    expect(marks).to_have_text(["✓ yes", "✗ no", "✓ yes"])  # another seed
+
+
 def test_the_inspectors_widgets(page, home):
     sources = [
         "from agentkit.course.presets import *\ncompare_presets('blocked', 'nothing')",
