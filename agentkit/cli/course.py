@@ -71,10 +71,7 @@ def check(args: argparse.Namespace) -> int:
         for stage in found.stages:
             print(f"{stage.title:<34}{stage.state:<11}{stage.detail}")
             for name, feedback in found.feedback.items():
-                if (
-                    feedback.status == "failed"
-                    and f"exercises/{exercises()[name].lesson}." in stage.page
-                ):
+                if feedback.status == "failed" and exercises()[name].page == stage.page:
                     print(plain(f"    {name}: {feedback.why}"))
         print(f"\n{passed} of {len(found.feedback)} exercises passed.")
         print(
@@ -87,13 +84,9 @@ def quiz_status(response: Response | None) -> str:
     """By the first choice, since any question gives way to four tries."""
     if response is None:
         return "not_attempted"
-    return (
-        "self_assessed"
-        if not response.choices
-        else "right"
-        if response.choices[0] == RIGHT
-        else "wrong"
-    )
+    if not response.choices:
+        return "self_assessed"
+    return "right" if response.choices[0] == RIGHT else "wrong"
 
 
 def reset(args: argparse.Namespace) -> int:

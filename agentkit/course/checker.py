@@ -13,7 +13,7 @@ from agentkit.sandbox import Box
 from agentkit.wire import decode
 
 SECONDS = 4  # a backstop: an ordinary endless loop is caught far sooner, by counting lines
-SCRIPT = "from agentkit.course.checks.trial import main\nmain(__send__)"
+SCRIPT = "from agentkit.course.checks.trial import {0}\n{0}(__send__)"
 
 
 def check_files() -> dict[str, bytes]:
@@ -31,7 +31,10 @@ def check_answer(exercise: Exercise, source: str, box: Box) -> Feedback:
         return json.dumps([exercise.part, exercise.id, source]) if line == "job" else ""
 
     try:
-        output, feedback = box.launch(SCRIPT, SECONDS, check_files(), serve), latest[-1]
+        output, feedback = (
+            box.launch(SCRIPT.format("main"), SECONDS, check_files(), serve),
+            latest[-1],
+        )
     except Killed as killed:
         why = f"Your code was stopped at the sandbox's {killed}. Is there an endless loop?"
         output, feedback = killed.output, replace(latest[-1], status="failed", why=why)
@@ -53,7 +56,7 @@ def check_answers(answers: Mapping[str, str], box: Box) -> dict[str, Feedback]:
 
     with contextlib.suppress(Killed):
         if len(jobs) > 1:
-            box.launch(SCRIPT.replace("main", "main_for_many"), 2 * SECONDS, check_files(), serve)
+            box.launch(SCRIPT.format("main_for_many"), 2 * SECONDS, check_files(), serve)
     return {
         name: Feedback(name, "passed")
         if name in passed and name in answers

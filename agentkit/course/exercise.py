@@ -33,6 +33,10 @@ class Exercise:
         """A lab's functions are tools for the engineer. All the others are parts of the agent."""
         return self.lesson.startswith("lab_")
 
+    @property
+    def page(self) -> str:
+        return f"exercises/{self.lesson}.ipynb"
+
     @functools.cached_property
     def reference(self) -> str:
         module = import_module(f"agentkit.{'course.labs.' * self.is_lab}{self.part}")

@@ -60,9 +60,8 @@ def cells_of(notebook: Notebook, name: str) -> list[dict[str, Any]]:
     return [cell for cell in notebook["cells"] if first_line.match("".join(cell["source"]))]
 
 
-def with_answers(name: str, answers: dict[str, str]) -> Notebook:
-    """A fresh copy, with the learner's saved answers in place of the starters."""
-    notebook = fresh_copy(name)
+def with_answers(notebook: Notebook, answers: dict[str, str]) -> Notebook:
+    """Put the learner's saved answers in place of a fresh copy's starters."""
     for exercise, source in answers.items():
         for cell in cells_of(notebook, exercise):
             cell["source"] = as_cell(exercise, source)
@@ -93,11 +92,9 @@ def prepare(course: Path) -> list[str]:
         write_whole(course / ".gitignore", b"*\n")
     issued, answers, behind = issued_to(course), saved_answers(course), []
     for name in pages():
-        edition, new, target = (
-            fingerprint(fresh_copy(name)),
-            with_answers(name, answers),
-            course / name,
-        )
+        new, target = fresh_copy(name), course / name
+        edition = fingerprint(new)  # as it is handed out, before their answers go in
+        new = with_answers(new, answers)
         theirs = read_notebook(target) if target.exists() else None
         if theirs and fingerprint(theirs) == fingerprint(new):
             pass  # keep their outputs
@@ -124,7 +121,7 @@ def show_on_home(course: Path, output: dict[str, str]) -> None:
 
 def reset_exercise(course: Path, exercise: Exercise) -> Path:
     """Put one exercise back to its starter. Return the folder that holds what was there."""
-    name = f"exercises/{exercise.lesson}.ipynb"
+    name = exercise.page
     path, answer = course / name, answer_path(course, exercise.id)
     backup = course / "backups" / f"{exercise.id}-{datetime.now():%Y%m%d-%H%M%S-%f}"
     backup.mkdir(parents=True)
@@ -132,7 +129,7 @@ def reset_exercise(course: Path, exercise: Exercise) -> Path:
         if file.exists():
             shutil.copy2(file, backup)
     notebook = read_notebook(path) if path.exists() else None
-    notebook = notebook or with_answers(name, saved_answers(course))
+    notebook = notebook or with_answers(fresh_copy(name), saved_answers(course))
     cells = cells_of(notebook, exercise.id)
     if not cells:  # the cell was deleted
         cells = [{"cell_type": "code", "id": backup.name[-40:], "metadata": {}}]
