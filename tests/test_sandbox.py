@@ -5,6 +5,7 @@ import time
 
 import psutil
 import pytest
+from helpers import ROOT
 
 from agentkit import InputError, Limits, PlainProcess, Sandbox, load_task, run
 from agentkit.sandbox import SandboxUnavailable, best_box, build
@@ -147,13 +148,28 @@ def test_a_plain_process_leaves_no_child():
         assert gone(int(box.run_code(code).stdout))
 
 
-def test_the_worker_dies_with_its_host(sandbox):
+def test_the_hosts_pytest_plugins_are_not_in_the_guest(sandbox):
+    code = "import sys; print({'anyio', 'nbval', 'xdist', 'test_rehearsal'} & set(sys.modules))"
+    assert sandbox.run_code(code).stdout == "set()\n"
+
+
+def test_a_killed_host_leaves_no_worker_and_no_folder(sandbox, tmp_path):
     script = (
-        "import os, threading, time\nfrom agentkit import Sandbox\nbox = Sandbox()\n"
+        "import os, sys, tempfile, threading\ntempfile.tempdir = sys.argv[1]\n"
+        "from agentkit import Sandbox\nbox = Sandbox()\n"
         "print(box.warm_up().python.pid, flush=True)\n"
         "threading.Timer(0.5, os._exit, [0]).start()\nbox.run_code('while True: pass', 60)"
     )
-    assert gone(int(subprocess.check_output([sys.executable, "-c", script])))
+    assert gone(int(subprocess.check_output([sys.executable, "-c", script, tmp_path])))
+    assert not list(tmp_path.iterdir())
+
+
+def test_nothing_piles_up(sandbox):
+    """The benchmark makes 2,000 runs. These are enough to meet each kind of trouble."""
+    done = subprocess.run(
+        [sys.executable, ROOT / "benchmarks/leaks.py", "104"], capture_output=True
+    )
+    assert done.returncode == 0 and b" disk" in done.stdout, done
 
 
 @pytest.fixture
@@ -161,7 +177,7 @@ def quick_build(sandbox, tmp_path, monkeypatch):
     """An empty cache, and a build that copies the real guest. Returns the list of builds."""
     real, builds = build.guest_path().read_bytes(), []
 
-    def copy(folder, console):
+    def copy(folder, say):
         builds.append(folder)
         time.sleep(0.2)
         (folder / "guest.bin").write_bytes(real)

@@ -1,7 +1,6 @@
 """Builds the guest (CPython and pytest, as WebAssembly) once, and keeps it in the cache."""
 
 import hashlib
-import importlib.metadata
 import importlib.util
 import os
 import platform
@@ -9,11 +8,8 @@ import shutil
 import subprocess
 import sys
 import tempfile
+from collections.abc import Callable
 from pathlib import Path
-
-import filelock
-import platformdirs
-from rich.console import Console
 
 from agentkit.core import InputError
 
@@ -34,6 +30,10 @@ class SandboxUnavailable(InputError):
 
 def guest_path() -> Path:
     """Where this guest is cached. The name changes with anything that it is made from."""
+    import importlib.metadata  # here and below, only now: `import agentkit` should be quick
+
+    import platformdirs
+
     try:
         recipe = [importlib.metadata.version(name) for name in INGREDIENTS]
     except importlib.metadata.PackageNotFoundError as error:
@@ -50,6 +50,9 @@ def ensure_guest(rebuild: bool = False) -> Path:
     path = guest_path()
     if path.exists() and not rebuild:
         return path
+    import filelock
+    from rich.console import Console
+
     console = Console(stderr=True, force_jupyter=False, highlight=False)
     console.print("Building the sandbox. This happens once and takes about half a minute.")
     try:
@@ -60,15 +63,15 @@ def ensure_guest(rebuild: bool = False) -> Path:
             for leftover in path.parent.glob("building-*"):
                 shutil.rmtree(leftover, ignore_errors=True)
             with tempfile.TemporaryDirectory(prefix="building-", dir=path.parent) as folder:
-                os.replace(build(Path(folder), console), path)
+                os.replace(build(Path(folder), console.print), path)
     except OSError as error:
         why = f"{error} (set AGENTKIT_CACHE to a writable folder with 300 MB free)"
         raise SandboxUnavailable(why) from None
     return path
 
 
-def build(folder: Path, console: Console) -> Path:
-    console.print("  1/3 gathering pytest")
+def build(folder: Path, say: Callable[[str], None]) -> Path:
+    say("  1/3 gathering pytest")
     source, wasm, compiled = folder / "source", folder / "guest.wasm", folder / "guest.bin"
     no_bytecode = shutil.ignore_patterns("__pycache__")
     shutil.copytree(GUEST, source, ignore=no_bytecode, copy_function=shutil.copyfile)
@@ -80,19 +83,20 @@ def build(folder: Path, console: Console) -> Path:
             shutil.copytree(Path(spec.origin).parent, source / name, ignore=no_bytecode)
         else:
             shutil.copy(spec.origin, source)
-    console.print("  2/3 freezing Python into WebAssembly")
+    say("  2/3 freezing Python into WebAssembly")
     componentize = ["-c", "import componentize_py; componentize_py.script()"]
     world = ["-d", str(GUEST / "world.wit"), "-w", "guest"]
     app = ["componentize", "-p", str(source), "agentkit_guest", "-o", str(wasm)]
     python(*componentize, *world, *app)
-    console.print("  3/3 compiling it for this machine")
+    say("  3/3 compiling it for this machine")
     python(str(WORKER), str(compiled), str(wasm))
     return compiled
 
 
 def python(*args: str) -> None:
+    env = os.environ | {"RUST_BACKTRACE": "0"}  # a backtrace would push the cause out of sight
     done = subprocess.run(
-        [sys.executable, "-P", *args], stdin=subprocess.DEVNULL, capture_output=True
+        [sys.executable, "-P", *args], stdin=subprocess.DEVNULL, capture_output=True, env=env
     )
     if done.returncode:
         complaint = done.stderr.decode("utf-8", "replace").strip()[-400:]

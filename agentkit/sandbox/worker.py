@@ -8,6 +8,7 @@ It is a separate process so that the host can kill it, whatever the guest is doi
 import json
 import os
 import queue
+import shutil
 import sys
 import threading
 import traceback
@@ -78,9 +79,15 @@ def main(guest: str, wasm: str = "") -> None:
     inbox: queue.Queue[Any] = queue.Queue()
     threading.stack_size(32 << 20)  # the guest's stack lives on this thread's
     threading.Thread(target=serve_or_exit, args=(guest, inbox), daemon=True).start()
+    root = ""
     for line in sys.stdin:
-        inbox.put(json.loads(line))
-    os._exit(0)  # the host has gone, so an endless guest must not outlive it
+        inbox.put(message := json.loads(line))
+        root = message["root"] if isinstance(message, dict) else root
+    try:  # the host has gone, so neither its last job's folder nor an endless guest may stay
+        if root:
+            shutil.rmtree(Path(root).parent, ignore_errors=True)
+    finally:
+        os._exit(0)
 
 
 if __name__ == "__main__":

@@ -1,8 +1,10 @@
 """The WebAssembly guest. It is frozen after this module loads, and has no library on disk,
 so only what is imported here exists later."""
 
+import contextlib
 import gc
 import importlib
+import io
 import json
 import os
 import pkgutil
@@ -21,6 +23,13 @@ FOR_PYTEST = [
     *("pytest", "_pytest", "packaging", "agentkit_report"),
     *("pygments.lexers.python", "pygments.lexers.diff", "pygments.formatters.terminal"),
 ]
+REHEARSAL = """
+import pytest
+
+@pytest.mark.parametrize("n", range(20))
+def test_it(n):
+    assert [abs(n)] == [n % 19]
+"""
 
 
 def preload(name: str) -> None:
@@ -34,13 +43,30 @@ def preload(name: str) -> None:
         preload(f"{name}.{child.name}")
 
 
+def rehearse() -> None:
+    """Run pytest once, so that all it works out on first use is in the snapshot."""
+    folder = os.path.join(os.path.dirname(__file__), "rehearsal")
+    os.mkdir(folder)
+    os.chdir(folder)
+    os.environ["PYTEST_DISABLE_PLUGIN_AUTOLOAD"] = "1"  # the builder can see the host's plugins
+    with open("test_rehearsal.py", "w", encoding="utf-8") as file:
+        file.write(REHEARSAL)
+    options = "--capture=sys --tb=short --log-file=log -p no:faulthandler -p no:cacheprovider"
+    with contextlib.redirect_stdout(io.StringIO()) as output:
+        sys.modules["pytest"].main([*options.split(), "--rootdir=.", "--confcutdir=."])
+    assert "1 failed, 19 passed" in output.getvalue(), output.getvalue()
+    del sys.modules["test_rehearsal"]
+
+
 with warnings.catch_warnings():
     warnings.simplefilter("ignore")
     for wanted in [*sorted(sys.stdlib_module_names), *FOR_PYTEST]:
         preload(wanted)
 vars(os)["umask"] = lambda mask: 0o022  # WASI has none, and pytest's cache asks for it
+rehearse()
 gc.collect()
 gc.freeze()  # the collector would otherwise touch, and so copy, every page of the snapshot
+gc.set_threshold(50_000)  # most jobs end before a collection is worth its time
 
 
 class WitWorld(wit_world.WitWorld):  # type: ignore[misc]
