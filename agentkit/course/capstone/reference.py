@@ -51,14 +51,8 @@ def literals(source: str) -> set[str]:
 
 def copied_from_tests(new: str, old: str, tests: str, goal: str) -> list[str]:
     """Values that the patch brings in, and that it can only have got from the tests."""
-    found = literals(new) & literals(tests) - literals(old) - {
-        "",
-        "0",
-        "1",
-        "None",
-        "True",
-        "False",
-    }
+    commonplace = {"", "0", "1", "None", "True", "False"}
+    found = (literals(new) & literals(tests)) - literals(old) - commonplace
     return sorted(value for value in found if not re.search(rf"\b{re.escape(value)}\b", goal))
 
 
@@ -253,12 +247,10 @@ class Run:
         return "\n".join([*own, f"Write this Python function: {step.function}"])
 
     def modules(self) -> list[str]:
-        return [
-            name
-            for path in self.world.paths()
-            for name in path[:-3].split("/")
-            if path[-3:] == ".py"
-        ]
+        """What the project's code can import from the project itself."""
+        paths = [path.removeprefix("src/") for path in self.world.paths() if path.endswith(".py")]
+        names = {path.removesuffix(".py").split("/")[0] for path in paths}
+        return sorted(name for name in names if not name.startswith(("test", "conftest")))
 
     def question(self) -> str:
         step = self.plan[0]
