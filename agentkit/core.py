@@ -69,8 +69,10 @@ Model = Callable[[Request], Reply]
 
 def size(message: Message) -> int:
     """Estimate a message's tokens. Code runs at about three characters to a token."""
-    calls = sum(len(call.name) + len(call.arguments) for call in message.tool_calls)
-    return 4 + (len(message.content) + calls) // 3
+    characters = len(message.content)
+    for call in message.tool_calls:
+        characters += len(call.name) + len(call.arguments)
+    return 4 + characters // 3
 
 
 # Planning, generating and reflecting (lessons 2, 3 and 5)

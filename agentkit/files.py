@@ -1,13 +1,16 @@
 """Files as people save them: any encoding, either line ending, and back again unchanged."""
 
 import codecs
+import contextlib
 import hashlib
 import io
 import os
 import tempfile
 import tokenize
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from pathlib import Path, PureWindowsPath
+
+from agentkit.core import InputError
 
 
 def encoding_of(data: bytes) -> str:
@@ -67,3 +70,21 @@ def write_whole(path: Path, data: bytes, staging: Path | None = None) -> None:
         os.replace(temporary, path)
     finally:
         Path(temporary).unlink(missing_ok=True)
+
+
+@contextlib.contextmanager
+def sole_user(lock: Path, work: str) -> Iterator[None]:
+    """Hold a lock that ends with this process, or refuse if `work` is under way in another."""
+    import filelock  # slow to import, and absent from the sandbox
+
+    try:
+        lock.parent.mkdir(parents=True, exist_ok=True)
+        held = filelock.FileLock(lock).acquire(timeout=0)
+    except filelock.Timeout:
+        raise InputError(f"{work} is still going. Wait for it, or stop it.") from None
+    except OSError as error:
+        raise InputError(
+            f"Cannot write to {lock.parent}: {error.strerror}. Change --out."
+        ) from None
+    with held:
+        yield

@@ -66,10 +66,12 @@ def run_loop(
 
 def fit_history(history: list[Message], window: int) -> list[Message]:
     """Drop the oldest whole turns until the history fits. Keep the opening and the last turn."""
-    starts = [i for i, message in enumerate(history) if message.role == "assistant"]
-    fitted = history
-    for start in starts:
-        fitted = history[: starts[0]] + history[start:]
-        if sum(size(message) for message in fitted) <= window:
+    first = next((i for i, m in enumerate(history) if m.role == "assistant"), len(history))
+    used, cut = sum(map(size, history[:first])), len(history)
+    for i in reversed(range(first, len(history))):  # newest first, for as long as there is room
+        used += size(history[i])
+        if used > window and cut < len(history):
             break
-    return fitted
+        if history[i].role == "assistant":
+            cut = i
+    return history[:first] + history[cut:]

@@ -7,11 +7,9 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
-import filelock
-
 from agentkit.agent import DRIVERS, run_agent
 from agentkit.core import Budget, Evidence, Halt, InputError, Model, Spent, Stop, Task
-from agentkit.files import revision_of, write_whole
+from agentkit.files import revision_of, sole_user, write_whole
 from agentkit.harness.host import Approver, Host
 from agentkit.harness.journal import FORMAT, VERSION, Journal, Record, Watcher
 from agentkit.harness.meter import Ledger, Meter
@@ -70,7 +68,7 @@ def run(
         if folder.exists() and (folder.is_file() or any(folder.iterdir())):
             raise InputError(f"{folder} is in use. Resume the run in it, or choose another --out.")
         box = stack.enter_context(ready(box, model))
-        stack.enter_context(sole_user(folder))
+        stack.enter_context(sole_user(folder / ".lock", f"The run in {folder}"))
         Workspace(folder).create(files)
         journal = Journal(folder / "trace.jsonl", watch)
         settings = {"driver": driver, "seed": seed, "own_parts": own(parts)}
@@ -95,7 +93,7 @@ def resume(
     """Continue the run in `out`. What it has spent counts against the new budget too."""
     folder = Path(out)
     agreed(folder)  # a wrong folder is refused before a lock file is left in it
-    with sole_user(folder):
+    with sole_user(folder / ".lock", f"The run in {folder}"):
         journal = Journal(folder / "trace.jsonl", watch)
         journal.load()
         old_task, old_budget, settings = terms(journal)
@@ -222,16 +220,3 @@ def ready(box: Box | None, model: Model) -> Iterator[Box]:
         box = box or stack.enter_context(Sandbox() if describe(model)["live"] else best_box())
         box.warm_up()
         yield box
-
-
-@contextlib.contextmanager
-def sole_user(folder: Path) -> Iterator[None]:
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-        lock = filelock.FileLock(folder / ".lock").acquire(timeout=0)
-    except filelock.Timeout:
-        raise InputError(f"The run in {folder} is still going. Wait for it, or stop it.") from None
-    except OSError as error:
-        raise InputError(f"Cannot write to {folder}: {error.strerror}. Choose another.") from None
-    with lock:
-        yield

@@ -64,8 +64,10 @@ def detect_no_progress(
     ways = [(e.passed, [(f.test, f.message) for f in e.failures]) for e in results[-PATIENCE:]]
     if len(ways) == PATIENCE and all(way == ways[0] for way in ways):
         return Stop("no_progress", f"The same tests failed in the same way for {PATIENCE} patches.")
+    times = dict.fromkeys(idle, 0)
     for action in idle:
-        if idle.count(action) >= PATIENCE:
+        times[action] += 1
+        if times[action] == PATIENCE:
             detail = f"The same thing happened {PATIENCE} times with no patch: {action[:200]}"
             return Stop("no_progress", detail)
     return None

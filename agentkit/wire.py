@@ -10,6 +10,8 @@ hints = functools.cache(typing.get_type_hints)
 
 
 def encode(value: Any) -> Any:
+    if isinstance(value, str | int | float):  # most are, so ask this first
+        return value
     if dataclasses.is_dataclass(value):
         return {f.name: encode(getattr(value, f.name)) for f in dataclasses.fields(value)}
     if isinstance(value, dict):

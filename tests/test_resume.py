@@ -177,7 +177,7 @@ def test_a_run_in_progress_cannot_be_resumed(box, tmp_path):
 @pytest.mark.parametrize(
     ("old", "new", "named"),
     [
-        (b'"version": 1', b'"version": 2', "newer"),
+        (b'"version": 2', b'"version": 3', "newer"),
         (b'{"type": "intent"', b"{oops", "Line 2"),
         (b"agentkit-trace", b"x", "not an agentkit"),
     ],

@@ -2,7 +2,8 @@
 
 import shutil
 
-from helpers import ROOT
+import pytest
+from helpers import ROOT, records
 
 from agentkit import Budget, load_model, load_task, resume, run
 from agentkit.course import folder
@@ -13,6 +14,7 @@ from agentkit.course.classroom.submission import read_submission
 from agentkit.course.exercise import exercises
 from agentkit.course.quiz import Response, questions, saved_responses
 from agentkit.models import ask
+from agentkit.traces import read_trace
 
 STORED = ROOT / "tests" / "stored"
 
@@ -24,6 +26,21 @@ def test_a_version_1_run_resumes(box, tmp_path):
     result = resume(tmp_path / "out", box=box, budget=Budget())
     assert (result.stop.reason, result.spent.patches) == ("completed", 1)
     assert result.trace[0]["budget"]["model_calls"] == 1 < result.spent.model_calls
+
+
+@pytest.mark.parametrize("version", [1, 2])
+def test_a_stored_history_is_replayed_whole(box, tmp_path, version):
+    out = shutil.copytree(STORED / f"tools-run-v{version}", tmp_path / "out")
+    for copy in ("workspace", ".original"):
+        shutil.copytree(load_task("discount").folder, out / copy)
+    result = resume(out, box=box, budget=Budget())
+    straight = run(load_task("discount"), driver="tools", box=box)
+    assert result.stop.reason == "completed" and not records(result, "resume")[0]["afresh"]
+    sent = [[r["args"] for r in records(one, "intent", "ask")] for one in (result, straight)]
+    assert sent[0] == sent[1] and len(sent[0]) > 3
+    assert (b'"kept"' in (out / "trace.jsonl").read_bytes()) == (version == 2)
+    shown = [len(step.sent) for step in read_trace(out).steps if step.sent]
+    assert shown == [len(args["messages"]) for args in sent[0]]
 
 
 def test_a_version_1_course_folder_keeps_its_answers(box, tmp_path):

@@ -393,7 +393,7 @@ def test_what_is_skipped_is_named(save):
         ('{"colour": 1}\n{"colour": 2}', "keys colour"),
         ('{"trajectory_format": "mini-swe-agent-1", "messages": []}', "mini-swe-agent 1"),
         ('{"schema_version": "ATIF-v1.7", "steps": null}', "no list of steps"),
-        ('{"type": "start", "format": "agentkit-trace", "version": 2}', "newer agentkit"),
+        ('{"type": "start", "format": "agentkit-trace", "version": 3}', "newer agentkit"),
         pytest.param("[" * 100_000, "not a JSON log", id="deep"),
     ],
 )

@@ -1,18 +1,16 @@
 """`agentkit study`."""
 
 import argparse
-import contextlib
 import json
 import re
 import sys
-from collections.abc import Iterator
 from pathlib import Path
 
-import filelock
 from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn
 
 from agentkit.core import InputError
+from agentkit.files import sole_user
 from agentkit.models import describe, load_model
 from agentkit.study.arms import ARMS, Lab
 from agentkit.study.outcomes import HEADER, SHIPPED, Study, beside, load_study, save_study
@@ -79,7 +77,7 @@ def record(name: str, args: argparse.Namespace) -> Study:
     path = args.out or Path("agentkit-runs", f"study-{stem}.jsonl")
     if path.is_dir():
         raise InputError(f"{path} is a folder. Give --out a file, such as study.jsonl.")
-    with sole_writer(path):
+    with sole_user(path.with_name(f".{path.name}.lock"), f"A study recording to {path}"):
         if beside(path).exists():
             load_study(beside(path))  # a file that is not ours to replace is refused now
         tape = Tape(path, model)
@@ -111,19 +109,6 @@ def with_progress(tape: Tape, problems: list[Problem], seeds: int, arms: list[st
             study = conduct(tape, problems, seeds, arms, box, watch)
             progress.update(bar, completed=total, description="runs")
     return study
-
-
-@contextlib.contextmanager
-def sole_writer(path: Path) -> Iterator[None]:
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        lock = filelock.FileLock(path.with_name(f".{path.name}.lock")).acquire(timeout=0)
-    except filelock.Timeout:
-        raise InputError(f"A study is still recording to {path}. Wait, or stop it.") from None
-    except OSError as error:
-        raise InputError(f"Cannot write to {path}: {error.strerror}. Change --out.") from None
-    with lock:
-        yield
 
 
 def say(text: str) -> None:

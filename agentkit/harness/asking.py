@@ -14,8 +14,10 @@ LONGEST_WAIT = 60
 SHORTEST_REPLY = 512
 
 
-def ask(model: Model, request: Request, meter: Meter, retrying: Callable[[str], object]) -> Reply:
-    prompt = tokens_in(request)
+def ask(
+    model: Model, request: Request, prompt: int, meter: Meter, retrying: Callable[[str], object]
+) -> Reply:
+    """`prompt` is the request's size in tokens."""
     if prompt + request.max_tokens > meter.budget.window:
         detail = f"A request of about {prompt} tokens and its reply do not fit the context window."
         raise Halt(Stop("budget_exhausted", detail))
@@ -39,10 +41,10 @@ def ask(model: Model, request: Request, meter: Meter, retrying: Callable[[str], 
                 model, replace(request, timeout=meter.timeout(meter.budget.call_seconds))
             )
         except KeyboardInterrupt:
-            charge_lost_call(model, request, meter, calls=1)
+            charge_lost_call(model, prompt, meter, calls=1)
             raise
         except ModelError as error:
-            charge_lost_call(model, request, meter, calls=1)
+            charge_lost_call(model, prompt, meter, calls=1)
             meter.allow(Spent())  # if the deadline cut the call short, that is the real reason
             if error.retry_after is None or attempt == ATTEMPTS or error.retry_after > LONGEST_WAIT:
                 raise Halt(error.stop) from None
@@ -57,15 +59,10 @@ def ask(model: Model, request: Request, meter: Meter, retrying: Callable[[str], 
             return reply
 
 
-def tokens_in(request: Request) -> int:
-    tools = size(Message("system", repr(request.tools))) if request.tools else 0
-    return tools + sum(size(message) for message in request.messages)
-
-
-def charge_lost_call(model: Model, request: Request, meter: Meter, calls: int = 0) -> None:
+def charge_lost_call(model: Model, prompt: int, meter: Meter, calls: int = 0) -> None:
     """A provider may bill for a request whose answer we never saw."""
     live = getattr(model, "live", True)
-    meter.charge(Spent(model_calls=calls, tokens=tokens_in(request) * live), live, live)
+    meter.charge(Spent(model_calls=calls, tokens=prompt * live), live, live)
 
 
 def price(model: Model, prompt: int, reply: int, meter: Meter) -> float:

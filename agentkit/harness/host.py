@@ -20,12 +20,14 @@ from agentkit.core import (
     Stop,
     Task,
     Tool,
+    size,
 )
 from agentkit.execution import authorise_edit, read_report
 from agentkit.files import revision_of, to_bytes
 from agentkit.harness import asking, baseline
 from agentkit.harness.facts import facts_of
 from agentkit.harness.journal import Record
+from agentkit.harness.packing import Packed, pack
 from agentkit.harness.policy import normal, why_protected
 from agentkit.harness.steps import Steps, digest
 from agentkit.harness.survey import survey
@@ -61,6 +63,9 @@ class Host:
         self.steps, self.meter, self.seed, self.approve = steps, steps.meter, seed, approve
         self.facts = facts_of(steps.journal.records)
         self.refusals = 0
+        records = steps.journal.records
+        self.replies = sum(r["type"] == "result" and r["action"] == "ask" for r in records)
+        self.asked = Packed()  # the latest request
 
     def step(self, action: str, args: Record, cost: Spent, *how: Any, **more: Any) -> Record:
         record = self.steps.once(action, args, cost, *how, **more)
@@ -82,20 +87,23 @@ class Host:
 
     def ask(self, messages: tuple[Message, ...], tools: tuple[Tool, ...], why: str) -> Reply:
         # Each reply has a seed of its own, or asking again would only repeat the answer.
-        records = self.steps.journal.records
-        replies = sum(r["type"] == "result" and r["action"] == "ask" for r in records)
-        request = Request(
-            messages, tools, self.seed * 1000 + replies, self.meter.budget.longest_reply
-        )
+        seed, journal = self.seed * 1000 + self.replies, self.steps.journal
+        request = Request(messages, tools, seed, self.meter.budget.longest_reply)
+        packed = pack(tuple(messages), self.asked)
+        prompt = packed.tokens + (size(Message("system", repr(tools))) if tools else 0)
 
         def perform(intent: Record) -> Record:
-            if intent.get("interrupted") and intent["key"] == records[-2].get("key"):
-                asking.charge_lost_call(self.model, request, self.meter)  # killed while waiting
+            if intent.get("interrupted") and intent["key"] == journal.records[-2].get("key"):
+                asking.charge_lost_call(self.model, prompt, self.meter)  # killed while waiting
             retrying = lambda text: self.steps.write("retry", text=text)  # noqa: E731
-            return {"why": why, "result": asking.ask(self.model, request, self.meter, retrying)}
+            reply = asking.ask(self.model, request, prompt, self.meter, retrying)
+            self.replies += 1
+            return {"why": why, "result": reply}
 
-        args = {"messages": messages, "tools": tools, "why": why}
-        record = self.step("ask", args, Spent(), perform, lambda: {"seed": request.seed})
+        args = packed.args | {"tools": tools, "why": why}
+        record = self.step("ask", args, Spent(), perform, lambda: {"seed": seed})
+        if journal.packs:
+            self.asked = replace(packed, key=record["key"])
         reply: Reply = decode(Reply, record["result"])
         return reply
 

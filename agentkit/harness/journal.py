@@ -9,9 +9,10 @@ from typing import Any
 
 from agentkit.core import InputError
 from agentkit.files import write_whole
+from agentkit.harness.packing import whole
 from agentkit.redaction import redact
 
-FORMAT, VERSION = "agentkit-trace", 1
+FORMAT, VERSION = "agentkit-trace", 2
 LARGEST = 500 << 20
 Record = dict[str, Any]
 Watcher = Callable[[Record], None]
@@ -23,6 +24,14 @@ class Journal:
         self.records: list[Record] = []
         self.torn = ""  # the start of a record that a crash cut short
         self.whole_bytes: int | None = None
+        # By key: each request as it was sent, and as a watcher is shown it.
+        self.requests: dict[str, list[Record]] = {}
+        self.shown: dict[str, list[Record]] = {}
+
+    @property
+    def packs(self) -> bool:
+        """A version 1 trace holds whole requests, and is continued in the same way."""
+        return bool(self.records[0]["version"] >= 2)
 
     def load(self) -> None:
         if not self.path.is_file():
@@ -34,27 +43,32 @@ class Journal:
         for number, line in enumerate(lines, 1):
             try:
                 if line.strip():
-                    self.records.append(record := json.loads(line))
-                    record["type"]
+                    self.records.append(whole(json.loads(line), self.requests))
             except (ValueError, KeyError, TypeError):
                 raise InputError(
                     f"Line {number} of {self.path} is damaged. Restore the file, or start a new "
                     "run on the workspace folder beside it."
                 ) from None
-        if not self.records or self.records[0].get("format") != FORMAT:
-            raise InputError(f"{self.path} is not an agentkit trace. Give an earlier run's folder.")
-        if self.records[0].get("version") != VERSION:
-            raise InputError(f"{self.path} comes from a newer agentkit. Update yours to open it.")
+            if len(self.records) == 1:  # now, since a later version's records may look damaged
+                self.check_opening()
+        self.check_opening()
+        self.shown = dict(self.requests)
         if torn:
             self.torn, self.whole_bytes = torn.decode("utf-8", "replace"), len(data) - len(torn)
+
+    def check_opening(self) -> None:
+        if not self.records or self.records[0].get("format") != FORMAT:
+            raise InputError(f"{self.path} is not an agentkit trace. Give an earlier run's folder.")
+        if self.records[0].get("version") not in range(1, VERSION + 1):
+            raise InputError(f"{self.path} comes from a newer agentkit. Update yours to open it.")
 
     def append(self, type: str, **fields: Any) -> Record:
         record = {"type": type, "time": datetime.now(UTC).isoformat(timespec="milliseconds")}
         record |= fields
-        safe = without_keys(record)
-        if safe != record:
-            safe["redacted"] = True
-        line = json.dumps(safe).encode() + b"\n"
+        text = json.dumps(record)
+        if (safe := redact(text, quoted=True)) != text:
+            text = json.dumps(json.loads(safe) | {"redacted": True})
+        line = text.encode() + b"\n"
         if not self.records:
             write_whole(self.path, line)  # a trace never begins with a torn line
         else:
@@ -63,15 +77,10 @@ class Journal:
                 self.whole_bytes = None
             with self.path.open("ab") as file:
                 file.write(line)
-        self.records.append(record)
+        self.records.append(record := whole(record, self.requests))
         if self.watch:
-            self.watch(safe)
+            self.watch(whole(json.loads(text), self.shown))
         return record
 
     def latest(self, *types: str) -> Record:
         return next((r for r in reversed(self.records) if r["type"] in types), {})
-
-
-def without_keys(record: Record) -> Record:
-    safe: Record = json.loads(redact(json.dumps(record), quoted=True))
-    return safe

@@ -48,7 +48,7 @@ class Meter:
 
     def charge(self, step: Spent, estimated: bool = False, unpriced: bool = False) -> None:
         old = self._ledger
-        total = {name: getattr(old.spent, name) + cost for name, cost in asdict(step).items()}
+        total = {name: getattr(old.spent, name) + cost for name, cost in vars(step).items()}
         self._ledger = replace(
             old,
             spent=Spent(**total),

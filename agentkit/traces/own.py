@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 
 from agentkit.core import InputError, Message
 from agentkit.harness.journal import VERSION
+from agentkit.harness.packing import unpack
 from agentkit.harness.report import headline
 from agentkit.traces.fields import Record, amount, arguments, items, one_line, record, whole, word
 from agentkit.traces.log import Log, Remaining
@@ -18,6 +19,7 @@ TOOLS: dict[str, Phase] = dict.fromkeys(("list_files", "search", "read_file"), "
 TOOLS |= {"write_file": "synthesis", "run_code": "research", "run_tests": "verification"}
 LIMITS = ("model_calls", "tokens", "cost", "seconds", "actions", "research", "test_runs",
           "patches", "consecutive_failures")  # fmt: skip
+MOST_SENT = 20_000_000  # messages in all of a run's requests; a short file can stand for far more
 
 
 @dataclass
@@ -32,6 +34,8 @@ class Run:
     spent: Record = field(default_factory=dict)
     revision: str = ""
     intents: dict[str, Record] = field(default_factory=dict)
+    requests: dict[str, tuple[Message, ...]] = field(default_factory=dict)  # by key
+    messages_sent: int = 0
     asked: list[str] = field(default_factory=list)  # the latest reply's calls, yet to be made
     source: str = ""
     original: dict[str, str] = field(default_factory=dict)
@@ -166,16 +170,28 @@ def output_of(execution: object) -> str:
 
 def of_reply(line: Record, args: Record, summary: str, run: Run) -> Step:
     reply, why = line["result"], word(line["why"])
-    sent = tuple(
-        Message(one_line(word(m.get("role")), 20), word(m.get("content")) + calls_in(m))
-        for m in map(record, items(args.get("messages")))
-    )
+    sent = request_of(word(line.get("key")), args, run)
     run.asked = [word(call["name"]) for call in reply["tool_calls"]]
     run.source = one_line(word(reply["source"]), 20)
     phase: Phase = "synthesis" if why.startswith(("write", "code")) else "research"
     text = word(reply["text"]) + "\n[cut off]" * bool(reply.get("cut_off"))
     step = Step(0, "model", summary, "other" if why == "act" else phase, sent, text, run.source)
     return replace(step, action=calls_in(reply).strip())  # shown if no tool took the call
+
+
+def request_of(key: str, args: Record, run: Run) -> tuple[Message, ...]:
+    new = [
+        Message(one_line(word(m.get("role")), 20), word(m.get("content")) + calls_in(m))
+        for m in map(record, items(args.get("messages")))
+    ]
+    try:
+        run.requests[key] = tuple(unpack(args.get("kept"), new, run.requests))
+    except (KeyError, TypeError, ValueError):
+        return Message("unknown", "The earlier messages were in a damaged record."), *new
+    run.messages_sent += len(run.requests[key])
+    if run.messages_sent > MOST_SENT:
+        raise InputError(f"Its requests hold over {MOST_SENT:,} messages. Open a shorter trace.")
+    return run.requests[key]
 
 
 def calls_in(message: Record) -> str:

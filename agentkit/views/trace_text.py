@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from agentkit.core import Message
 from agentkit.execution import clip
 from agentkit.traces import Check, Finding, Repair, Step, Total, Trace
 from agentkit.traces.fields import one_line
@@ -215,15 +216,24 @@ def heading(step: Step, trace: Trace) -> str:
     return " · ".join(parts)
 
 
+def request(sent: Sequence[Message], longest: int) -> str:
+    """A long history is shown by its opening and its latest turns."""
+    most = max(6, longest // 100)
+    shown = sent if len(sent) <= most else [*sent[:2], *sent[2 - most :]]
+    each = max(400, 2 * longest // len(shown))
+    texts = [f"[{m.role}]\n{clip(m.content, each)}" for m in shown]
+    if left_out := len(sent) - len(shown):
+        texts.insert(2, f"[{left_out} messages were sent here, and are not shown]")
+    return "\n\n".join(texts)
+
+
 def sections(step: Step, trace: Trace, longest: int) -> list[Section]:
     """Everything about one step. A text over `longest` characters is clipped, and says so."""
     found = []
     if step.who == "model" and step.sent:
         label = "What the model was sent"
         label += "" if trace.ours else " (only what was new; the log lacks the whole request)"
-        each = max(400, 2 * longest // len(step.sent))
-        text = "\n\n".join(f"[{m.role}]\n{clip(m.content, each)}" for m in step.sent)
-        found.append(Section("sent", label, text))
+        found.append(Section("sent", label, request(step.sent, longest)))
     elif step.who == "model" and not trace.ours:
         found.append(Section("note", "What the model was sent", "unknown; see the steps before"))
     if step.reply:
