@@ -2,15 +2,19 @@
 
 import codecs
 import contextlib
+import difflib
 import hashlib
 import io
 import os
+import re
 import tempfile
 import tokenize
 from collections.abc import Iterator, Mapping
 from pathlib import Path, PureWindowsPath
 
 from agentkit.core import InputError
+
+ENDING = re.compile(r"\r\n?|\n")  # the three that Python accepts
 
 
 def encoding_of(data: bytes) -> str:
@@ -32,17 +36,21 @@ def encoding_of(data: bytes) -> str:
 
 
 def to_text(data: bytes) -> str:
-    return data.decode(encoding_of(data)).replace("\r\n", "\n")
+    return ENDING.sub("\n", data.decode(encoding_of(data)))
 
 
 def to_bytes(text: str, like: bytes = b"") -> bytes:
     """Encode text with the encoding, BOM and line endings of the file that it replaces."""
     encoding = encoding_of(like)
     old = like.decode(encoding)
-    text = text.removeprefix("\ufeff").replace("\r\n", "\n")
-    if 2 * old.count("\r\n") > old.count("\n"):
-        text = text.replace("\n", "\r\n")
-    return text.encode(encoding)
+    lines = text.removeprefix("\ufeff").replace("\r\n", "\n").split("\n")
+    was = ENDING.findall(old)
+    endings = [max(("\n", "\r\n", "\r"), key=was.count)] * (len(lines) - 1)
+    if len(set(was)) > 1:  # a line that stays keeps its own, or the patch would touch it
+        matcher = difflib.SequenceMatcher(None, ENDING.split(old)[:-1], lines[:-1])
+        for before, after, count in matcher.get_matching_blocks():
+            endings[after : after + count] = was[before : before + count]
+    return "".join(map(str.__add__, lines, [*endings, ""])).encode(encoding)
 
 
 def is_inside(path: str) -> bool:

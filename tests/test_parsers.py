@@ -17,6 +17,7 @@ PIECES = [
         "```python\n",
         "\n",
         "\r\n",
+        "\r",
         " ",
         "<think>",
         "</think>",

@@ -267,3 +267,27 @@ def test_a_lone_surrogate_is_an_observation(project, box, tmp_path):
     assert all(
         json.loads(line) for line in (tmp_path / "out/trace.jsonl").read_bytes().splitlines()
     )
+
+
+@pytest.mark.parametrize("endings", [["\r"], ["\r\n", "\n"], ["\n", "\r", "\r\n"]])
+def test_only_the_mended_line_changes_whatever_the_line_endings(project, box, tmp_path, endings):
+    lines = f"A = 1\nB = 2\nC = 3\n{BROKEN}D = 4\nE = 5".split("\n")
+    saved = "".join(line + endings[i % len(endings)] for i, line in enumerate(lines))
+    result = run(project(CALC | {"calc.py": saved}), Patcher(FIXED), box=box, out=tmp_path / "out")
+    written = (tmp_path / "out/workspace/calc.py").read_bytes().decode()
+    before, after = saved.split("a - b")
+    assert result.stop.reason == "completed" and written.startswith(f"{before}a + b")
+    assert written.endswith(after.lstrip("\r\n"))
+
+
+@pytest.mark.parametrize(
+    "line",
+    ['tests = "pkg\\test_a.py"', 'edit = "src\\calc.py"', "edit = “calc.py”", "edit =\xa0'a'"],
+)
+def test_task_toml_as_typed_on_windows_or_pasted_is_refused_with_the_cure(project, line):
+    with pytest.raises(InputError, match="straight quotes, plain spaces and / in paths"):
+        project(CALC | {"task.toml": line})
+
+
+def test_an_accent_matches_however_the_file_system_spells_it(project):
+    assert project({"cafe\u0301.py": ""}, edit=["caf\xe9.py"]).editable == ("cafe\u0301.py",)

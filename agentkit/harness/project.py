@@ -5,6 +5,7 @@ import tomllib
 from collections.abc import Sequence
 from fnmatch import fnmatchcase
 from pathlib import Path
+from unicodedata import normalize
 
 from agentkit.core import InputError, Task
 from agentkit.files import is_inside, to_text
@@ -14,6 +15,9 @@ MOST_FILES = 5000
 MOST_BYTES = 50 << 20
 # A folder that holds one of these sets is an environment or an earlier run, whatever its name.
 NOT_PROJECT = [("pyvenv.cfg",), ("conda-meta",), ("trace.jsonl", "workspace")]
+TOML_CURE = (
+    'Write each line as edit = "src/a.py", with straight quotes, plain spaces and / in paths.'
+)
 
 
 def snapshot(root: Path) -> dict[str, bytes]:
@@ -81,7 +85,7 @@ def expand(entries: Sequence[str], files: list[str], tests: Sequence[str]) -> tu
     editable = []
     for entry in entries:
         if entry not in files:  # on Windows and macOS, Calc.py is calc.py and no new file
-            entry = next((file for file in files if file.lower() == entry.lower()), entry)
+            entry = next((file for file in files if same_name(file, entry)), entry)
         inside = [f for f in files if entry == "." or f.startswith(f"{entry}/")]
         if entry in files or not (inside or "*" in entry or "?" in entry):
             editable.append(entry)
@@ -93,6 +97,11 @@ def expand(entries: Sequence[str], files: list[str], tests: Sequence[str]) -> tu
             raise InputError(f"--edit {entry} matches no file that may be edited. Tests never may.")
         editable += found
     return tuple(dict.fromkeys(editable))
+
+
+def same_name(a: str, b: str) -> bool:
+    """macOS may store é as two characters, where a keyboard types one."""
+    return normalize("NFC", a).lower() == normalize("NFC", b).lower()
 
 
 def check_task(task: Task, folder: Path) -> None:
@@ -115,9 +124,12 @@ def read_task_file(path: Path) -> dict[str, list[str]]:
     try:
         saved = tomllib.loads(to_text(path.read_bytes()))
     except (tomllib.TOMLDecodeError, OSError) as error:
-        raise InputError(f"Cannot read {path}: {error}. Correct it, or remove it.") from None
+        raise InputError(f"Cannot read {path}: {error}. {TOML_CURE}") from None
     settings = {key: value if isinstance(value, list) else [value] for key, value in saved.items()}
     for key, values in settings.items():
         if key not in ("goal", "edit", "tests", "k") or not all(isinstance(v, str) for v in values):
             raise InputError(f"{path}: cannot use {key!r}. Give goal, edit, tests and k, as text.")
+        # In double quotes, TOML reads the start of "tests\test_a.py" as "tests" and a tab.
+        if key in ("edit", "tests") and any(char < " " for char in "".join(values)):
+            raise InputError(f"{path}: a backslash in {key!r} was read as an escape. {TOML_CURE}")
     return settings
