@@ -148,9 +148,10 @@ def test_a_plain_process_leaves_no_child():
         assert gone(int(box.run_code(code).stdout))
 
 
-def test_the_hosts_pytest_plugins_are_not_in_the_guest(sandbox):
+def test_pytest_is_rehearsed_without_the_hosts_plugins(sandbox):
     code = "import sys; print({'anyio', 'nbval', 'xdist', 'test_rehearsal'} & set(sys.modules))"
     assert sandbox.run_code(code).stdout == "set()\n"
+    assert sandbox.run_code("from agentkit_guest import REHEARSED\nassert REHEARSED").exit_code == 0
 
 
 def test_a_killed_host_leaves_no_worker_and_no_folder(sandbox, tmp_path):

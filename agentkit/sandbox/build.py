@@ -99,5 +99,5 @@ def python(*args: str) -> None:
         [sys.executable, "-P", *args], stdin=subprocess.DEVNULL, capture_output=True, env=env
     )
     if done.returncode:
-        complaint = done.stderr.decode("utf-8", "replace").strip()[-400:]
+        complaint = done.stderr.decode("utf-8", "replace").replace("\r", "").strip()[-400:]
         raise SandboxUnavailable(complaint or f"the builder exited with {done.returncode}")

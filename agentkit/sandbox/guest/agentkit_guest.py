@@ -43,7 +43,7 @@ def preload(name: str) -> None:
         preload(f"{name}.{child.name}")
 
 
-def rehearse() -> None:
+def rehearse() -> bool:
     """Run pytest once, so that all it works out on first use is in the snapshot."""
     folder = os.path.join(os.path.dirname(__file__), "rehearsal")
     os.mkdir(folder)
@@ -53,9 +53,9 @@ def rehearse() -> None:
         file.write(REHEARSAL)
     options = "--capture=sys --tb=short --log-file=log -p no:faulthandler -p no:cacheprovider"
     with contextlib.redirect_stdout(io.StringIO()) as output:
-        sys.modules["pytest"].main([*options.split(), "--rootdir=.", "--confcutdir=."])
-    assert "1 failed, 19 passed" in output.getvalue(), output.getvalue()
-    del sys.modules["test_rehearsal"]
+        sys.modules["pytest"].main([*options.split(), "-q", "--rootdir=.", "--confcutdir=."])
+    sys.modules.pop("test_rehearsal", None)
+    return "1 failed, 19 passed" in output.getvalue()
 
 
 with warnings.catch_warnings():
@@ -63,7 +63,7 @@ with warnings.catch_warnings():
     for wanted in [*sorted(sys.stdlib_module_names), *FOR_PYTEST]:
         preload(wanted)
 vars(os)["umask"] = lambda mask: 0o022  # WASI has none, and pytest's cache asks for it
-rehearse()
+REHEARSED = rehearse()  # if not, tests still run, only more slowly
 gc.collect()
 gc.freeze()  # the collector would otherwise touch, and so copy, every page of the snapshot
 gc.set_threshold(50_000)  # most jobs end before a collection is worth its time
