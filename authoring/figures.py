@@ -144,15 +144,15 @@ def sandbox() -> Axes:
 
 def reflect() -> Axes:
     axes, size = canvas(4.1), (2.55, 1.15)
-    box(axes, (1.4, 3.3), size, "Test", "a fresh run of\nthe latest code")
-    box(axes, (5.05, 3.3), size, "Decide", "attempts left? new error?\nwill the prompt fit?")
+    box(axes, (1.4, 3.3), size, "Test", "a fresh run;\na pass ends the cycle")
+    box(axes, (5.05, 3.3), size, "Decide", "out of attempts or room?\nthe same error 3 times?")
     box(axes, (5.05, 0.8), size, "Diagnose", "cause, symbol, fix", MODEL)
     box(axes, (1.4, 0.8), size, "Rewrite", "that one function", MODEL)
     box(axes, (8.8, 3.3), (2.1, 1.15), "Escalate", "and say why", BAD)
     box(axes, (8.8, 0.8), (2.1, 1.15), "Notes", "every diagnosis\nso far", SENT)
     for start, end, text, at in [
         ((2.68, 3.3), (3.77, 3.3), "it fails", (3.22, 3.55)),
-        ((6.33, 3.3), (7.75, 3.3), "any no", (7.04, 3.55)),
+        ((6.33, 3.3), (7.75, 3.3), "any yes", (7.04, 3.55)),
         ((5.05, 2.72), (5.05, 1.38), "retry: the code and its error", (6.5, 2.05)),
         ((3.77, 0.8), (2.68, 0.8), "diagnosis", (3.22, 1.05)),
         ((1.4, 1.38), (1.4, 2.72), "new code", (1.95, 2.05)),

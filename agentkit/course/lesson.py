@@ -65,7 +65,5 @@ def live_model() -> Model | None:
         return None
     if model and getattr(model, "live", True):
         return model
-    print(
-        "Skipped: no live model is set. The course needs none; docs/models.md shows how to add one."
-    )
+    print("Skipped: no live model is set. The course needs none; home.ipynb shows how to add one.")
     return None
