@@ -89,8 +89,13 @@ def parser() -> argparse.ArgumentParser:
 
     run = command("run", "run the agent on a built-in task or on a copy of your folder")
     run.add_argument("task", metavar="TASK", help="csv, csv-rows, discount, labels, or a folder")
-    run.add_argument("--driver", choices=["guided", "tools"], default="guided")
-    run.add_argument("--seed", type=int, default=0, help="for the model's sampling")
+    run.add_argument(
+        "--driver",
+        choices=["guided", "tools"],
+        default="guided",
+        help="who chooses each action: our code (the default) or the model",
+    )
+    run.add_argument("--seed", type=int, default=0, help="for the model's sampling (default: 0)")
     run.add_argument("--out", type=Path, help="default: a new folder in agentkit-runs")
     resume = command("resume", "continue a run")
     resume.add_argument("out", type=Path, metavar="OUT", help="the run's folder")
