@@ -4,7 +4,7 @@ channels:
   - conda-forge
   - nodefaults
 dependencies:
-  - python>=3.11,<3.15
+  - python>=3.11,<3.16
   - pip
   # pip takes the rest from pyproject.toml: conda-forge's litellm is too old to be safe.
   - pip:
