@@ -1,6 +1,6 @@
 """Times agentkit beside two unsandboxed agents: `python benchmarks/speed.py [PART ...]`.
 
-The peers are installed from PyPI into a temporary environment. It takes about ten minutes, needs
+The peers are installed from PyPI into a temporary environment. It takes five to ten minutes, needs
 5 GB of memory, and prints the table in docs/speed.md. Run nothing else meanwhile.
 """
 
@@ -102,6 +102,9 @@ def steps(work: Path) -> Rows:
     ]:
         figures = f"{many[key] * scale:.1f} {unit}; {few[key] * scale:.1f} {unit}"
         yield what, figures, many[key] / few[key], "×", target
+    most = contest("ours", work, "steps", "4000")["memory"]
+    figures = f"{most / 1000:.1f} kB; {many['memory'] / 1000:.1f} kB"
+    yield "memory a step of 4,000, against one of 2,000", figures, most / many["memory"], "×", None
 
 
 def imports(work: Path) -> Rows:

@@ -1,4 +1,6 @@
 import ast
+import subprocess
+import sys
 import sys
 
 from helpers import ROOT
@@ -57,3 +59,9 @@ def test_the_drivers_know_no_task():
     for name in ("agent", "bench", "guided", "fallback", "splice"):
         text = (ROOT / "agentkit" / f"{name}.py").read_text(encoding="utf-8").lower()
         assert not any(word in text for word in ("csv", "parse_rows", "utf-8-sig", "discount"))
+
+
+def test_importing_run_loads_no_other_package():
+    code = "from sys import modules as m; a = set(m); from agentkit import run; print(*set(m) - a)"
+    loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
+    assert {name.partition(".")[0] for name in loaded} - sys.stdlib_module_names == {"agentkit"}

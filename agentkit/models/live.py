@@ -1,7 +1,6 @@
 """A live model, through litellm. Each way that a call can fail becomes a stop with a cure."""
 
 import contextlib
-import email.utils
 import os
 import re
 import time
@@ -135,10 +134,12 @@ def explain(error: Exception) -> ModelError:
 
 def retry_after(error: Exception) -> float:
     """The header holds either seconds or a date."""
+    from email.utils import parsedate_to_datetime  # slow to import, and seldom needed
+
     headers = getattr(error, "litellm_response_headers", None) or {}
     value = {name.lower(): value for name, value in headers.items()}.get("retry-after", "")
     with contextlib.suppress(ValueError):
         return max(0, float(value))
     with contextlib.suppress(ValueError):
-        return max(0, email.utils.parsedate_to_datetime(value).timestamp() - time.time())
+        return max(0, parsedate_to_datetime(value).timestamp() - time.time())
     return 0

@@ -3,12 +3,15 @@
 import os
 import shutil
 import sys
+from typing import TYPE_CHECKING
 
 from agentkit.core import InputError
 from agentkit.sandbox.box import Box
 from agentkit.sandbox.build import GUEST, WORKER, SandboxUnavailable, ensure_guest
 from agentkit.sandbox.limits import Limits
-from agentkit.sandbox.process import Child
+
+if TYPE_CHECKING:  # it needs psutil, which is slow to import, so it is loaded on first use
+    from agentkit.sandbox.process import Child
 
 __all__ = ["Box", "Limits", "PlainProcess", "Sandbox", "SandboxUnavailable", "best_box"]
 
@@ -22,7 +25,9 @@ class Sandbox(Box):
     label = "sandbox (WebAssembly)"
     isolated = True
 
-    def _spawn(self) -> Child:
+    def _spawn(self) -> "Child":
+        from agentkit.sandbox.process import Child
+
         for rebuild in (False, True):  # a cached guest may be damaged, or made for another CPU
             child = Child([sys.executable, "-P", str(WORKER), str(ensure_guest(rebuild))])
             if "ready" in child.greeting:
@@ -45,7 +50,9 @@ class PlainProcess(Box):
             raise InputError(f"There is no Python at {python}. Give the path of an interpreter.")
         self.python = os.path.abspath(found)  # not resolved: a link is what makes it a venv
 
-    def _spawn(self) -> Child:
+    def _spawn(self) -> "Child":
+        from agentkit.sandbox.process import Child
+
         env = {name: value for name, value in os.environ.items() if name.upper() in PASSED_ON}
         if not self._own:  # the course's plugins are not the project's
             env["PYTEST_DISABLE_PLUGIN_AUTOLOAD"] = "1"

@@ -12,14 +12,16 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 from agentkit import execution
 from agentkit.core import Event, Evidence, Execution, InputError, Killed, Output, PytestRun
 from agentkit.files import is_inside, revision_of
 from agentkit.sandbox.guest.agentkit_job import OUT_OF_MEMORY
 from agentkit.sandbox.limits import Limits, disk_used, megabytes, read_ends
-from agentkit.sandbox.process import Child
+
+if TYPE_CHECKING:
+    from agentkit.sandbox.process import Child
 
 Files = Mapping[str, str | bytes]
 Serve = Callable[[str], str]
@@ -44,7 +46,7 @@ class Box(ABC):
         self._busy = threading.Lock()
 
     @abstractmethod
-    def _spawn(self) -> Child: ...
+    def _spawn(self) -> "Child": ...
 
     def __enter__(self) -> Self:
         return self
@@ -58,7 +60,7 @@ class Box(ABC):
         if child:
             child.kill()
 
-    def warm_up(self) -> Child:
+    def warm_up(self) -> "Child":
         if self._child is None or self._child.process.poll() is not None:
             self.close()
             self._child = self._spawn()
