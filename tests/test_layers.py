@@ -1,7 +1,6 @@
 import ast
 import subprocess
 import sys
-import sys
 
 from helpers import ROOT
 
