@@ -353,9 +353,9 @@ WRONG = {
         ('Stop("budget_exhausted"', 'Stop("completed"', "Running out of turns"),
     ],
     "fit_history": [
-        ("history[: starts[0]] + history[start:]", "history[start:]", "goal"),
-        ('if message.role == "assistant"]', "if i > 0]", "separated"),
-        ("<= window", "< window", "newest turns"),
+        ("history[:first] + history[cut:]", "history[cut:]", "goal"),
+        ('if history[i].role == "assistant":', "if True:", "separated"),
+        ("used > window", "used >= window", "newest turns"),
     ],
     "planning_prompt": [
         ("if finished:", "if False:", "finished step"),
