@@ -353,7 +353,7 @@ WRONG = {
         ('Stop("budget_exhausted"', 'Stop("completed"', "Running out of turns"),
     ],
     "fit_history": [
-        ("history[:first] + history[cut:]", "history[cut:]", "goal"),
+        ("history[:first] + history[cut:]", "history[cut:] or history", "goal"),
         ('if history[i].role == "assistant":', "if True:", "separated"),
         ("used > window", "used >= window", "newest turns"),
     ],
