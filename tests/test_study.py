@@ -240,7 +240,6 @@ def test_outcomes_from_a_newer_release_are_refused(tmp_path):
 # What is shipped
 
 
-@pytest.mark.xfail(strict=True, reason="the shipped recording is unfinished; see docs/study.md")
 def test_the_shipped_study_has_every_task_and_arm_on_two_seeds():
     problems, seeds, arms = extent(Tape(SHIPPED))
     assert (problems, arms) == (PROBLEMS, list(ARMS)) and seeds >= 2
@@ -256,9 +255,9 @@ def test_the_outcomes_have_no_gap(tmp_path):
 
 def test_replaying_the_recording_gives_the_outcomes(study, monkeypatch):
     monkeypatch.setenv("AGENTKIT_MODEL", "practice")  # which the study does not consult
-    status, replayed = study("--seeds", 1)
-    stored = json.loads(beside(SHIPPED).read_bytes())["outcomes"]
-    assert status == 0 and replayed["outcomes"] == [run for run in stored if run["seed"] == 0]
+    status, replayed = study()
+    assert status == 0
+    assert replayed["outcomes"] == json.loads(beside(SHIPPED).read_bytes())["outcomes"]
 
 
 def test_no_held_back_test_reached_the_model():
