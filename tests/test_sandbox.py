@@ -1,4 +1,5 @@
 import os
+import re
 import subprocess
 import sys
 import time
@@ -9,6 +10,7 @@ from helpers import ROOT
 
 from agentkit import InputError, Limits, PlainProcess, Sandbox, load_task, run
 from agentkit.sandbox import SandboxUnavailable, best_box, build
+from agentkit.sandbox.box import steady
 from agentkit.sandbox.probes import probe
 
 
@@ -20,6 +22,25 @@ def either(request):
 
 def test_every_protection_holds():
     assert [finding for finding in probe(Sandbox) if not finding.ok] == []
+
+
+def test_an_address_that_pytest_shortened_does_not_reach_the_model(either):
+    tests = "".join(
+        f"def test_{n}():\n    assert [f'name: {{test_0}}{'!' * n}'] == ['name: A']\n"
+        for n in range(7)
+    )
+    failures = either.run_tests({"test_it.py": tests}).failures
+    assert len(failures) == 7 and all("...0x...>" in f.message for f in failures[:4])
+    assert [f.message for f in failures if re.search("[0-9a-f]{5}", f.message)] == []
+
+
+def test_an_address_reads_the_same_wherever_it_was_cut():
+    for address in (" at 0x9f06a8>", " at 0x22709a8>", " at 0x000001D2C4A7F6A0>"):
+        assert {steady(f"<fun...{address[cut:]}") for cut in range(len(address) - 5)} == {
+            "<fun...0x...>"
+        }
+    for value in ("'<table>...ead>'", "[1, 2, ...123456]", "<Point(x=...y=123456)>"):
+        assert steady(value) == value
 
 
 def test_the_probes_can_fail():

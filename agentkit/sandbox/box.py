@@ -190,6 +190,8 @@ def lay_out(root: Path, files: Files) -> None:
 
 def steady(text: str) -> str:
     """Remove what differs between two runs of the same code: addresses, times, our folder."""
+    # pytest cuts the middle out of a long value, which can leave just the end of an address.
+    text = re.sub(r"\.\.\.(?: ?at |t | )?(?:0?x)?[0-9a-fA-F]{5,16}>", "...0x...>", text)
     text = re.sub(r"(?<= at )0x[0-9a-fA-F]+", "0x...", text)
     text = re.sub(r"(?m) in \d+\.\d+s( \([\d:]+\))?(?=( =+)?$)", "", text)
     return re.sub(r"(?<=agentkit-)\w{8}(?=[/\\]+root)", "run", text)
