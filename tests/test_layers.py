@@ -63,4 +63,5 @@ def test_the_drivers_know_no_task():
 def test_importing_run_loads_no_other_package():
     code = "from sys import modules as m; a = set(m); from agentkit import run; print(*set(m) - a)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
-    assert {name.partition(".")[0] for name in loaded} - sys.stdlib_module_names == {"agentkit"}
+    standard = sys.stdlib_module_names | {"_missing_stdlib_info"}  # 3.15 has it, unlisted
+    assert {name.partition(".")[0] for name in loaded} - standard == {"agentkit"}
