@@ -94,3 +94,9 @@ def test_a_roll_that_cannot_be_read_admits_nobody_and_is_kept(text, learners):
     with pytest.raises(InputError):
         learners.admits(learners.ROLL, "ada", "password")
     assert learners.main(["ada"]) == 2 and learners.ROLL.read_text(encoding="utf-8") == text
+
+
+def test_a_version_1_roll_still_admits_its_learner(learners):
+    roll = ROOT / "tests" / "stored" / "learners-v1.json"
+    assert learners.admits(roll, "ada", "only-a-sample")
+    assert not learners.admits(roll, "ada", "another")

@@ -1,5 +1,6 @@
 """Files that an earlier release wrote. Add a sample for each new version, and change none."""
 
+import json
 import shutil
 
 import pytest
@@ -14,7 +15,9 @@ from agentkit.course.classroom.submission import read_submission
 from agentkit.course.exercise import exercises
 from agentkit.course.quiz import Response, questions, saved_responses
 from agentkit.models import ask
+from agentkit.study.outcomes import load_study
 from agentkit.traces import read_trace
+from agentkit.wire import encode
 
 STORED = ROOT / "tests" / "stored"
 
@@ -79,3 +82,10 @@ def test_a_version_1_submission_opens_whole():
     submission, notes = read_submission((STORED / "submission-v1.json").read_bytes())
     assert (submission.name, list(submission.answers), notes) == ("Zoë", ["authorise_edit"], [])
     assert submission.quiz == saved_responses(STORED / "course-v1")
+
+
+def test_version_1_outcomes_open_whole():
+    path = STORED / "study-v1.outcomes.json"
+    opened, written = encode(load_study(path)), json.loads(path.read_bytes())
+    assert (opened["model"], opened["date"]) == (written["model"], written["date"])
+    assert opened["outcomes"] == written["outcomes"] and len(written["outcomes"]) == 5
