@@ -1,14 +1,17 @@
-"""Learn how AI coding agents work by building one."""
+"""Learn how AI coding agents work by building one. docs/architecture.md explains this code."""
 
+import sys
 from importlib import import_module
+from importlib.machinery import ModuleSpec
+from types import ModuleType
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from agentkit.agent.runs import Result, resume, run
     from agentkit.core import Budget, InputError, Task
     from agentkit.course.catalogue import load_task
     from agentkit.models import load_model
     from agentkit.parts import Parts
-    from agentkit.runner import Result, resume, run
     from agentkit.sandbox import Limits, PlainProcess, Sandbox
 
 __all__ = [
@@ -32,8 +35,15 @@ _HOMES = {
     "parts": ("Parts",),
     "sandbox": ("Limits", "PlainProcess", "Sandbox"),
     "models": ("load_model",),
-    "runner": ("Result", "resume", "run"),
+    "agent.runs": ("Result", "resume", "run"),
     "course.catalogue": ("load_task",),
+}
+
+# Released modules that have moved. Learners' notebooks and saved answers import the old names.
+_MOVED = {
+    "agentkit.bench": "agentkit.agent.tools",
+    "agentkit.splice": "agentkit.code_edits",
+    "agentkit.world": "agentkit.core",
 }
 
 
@@ -42,3 +52,19 @@ def __getattr__(name: str) -> Any:
         if name in names:
             return getattr(import_module(f"agentkit.{home}"), name)
     raise AttributeError(f"module 'agentkit' has no attribute {name!r}")
+
+
+class _OldNames:
+    """An import hook: importing a name in `_MOVED` gives the module in its new place."""
+
+    def find_spec(self, name: str, path: object, target: object = None) -> ModuleSpec | None:
+        return ModuleSpec(name, self) if name in _MOVED else None  # type: ignore[arg-type]
+
+    def create_module(self, spec: ModuleSpec) -> None:
+        return None
+
+    def exec_module(self, module: ModuleType) -> None:
+        sys.modules[module.__name__] = import_module(_MOVED[module.__name__])
+
+
+sys.meta_path.insert(0, _OldNames())

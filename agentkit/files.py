@@ -1,56 +1,83 @@
-"""Files as people save them: any encoding, either line ending, and back again unchanged."""
+"""Reading and writing files, so that what was not changed comes back byte for byte."""
 
-import codecs
 import contextlib
 import difflib
 import hashlib
 import io
+import json
 import os
+import posixpath
 import re
 import tempfile
 import tokenize
 from collections.abc import Iterator, Mapping
 from pathlib import Path, PureWindowsPath
+from typing import Any
 
 from agentkit.core import InputError
 
 ENDING = re.compile(r"\r\n?|\n")  # the three that Python accepts
+LARGEST_FILE = 1_000_000  # characters that may be read or written at once
+BOM = "\ufeff"
+DAMAGE = (ValueError, KeyError, TypeError, RecursionError)  # what reading bad JSON can raise
 
 
-def encoding_of(data: bytes) -> str:
-    """Go by a BOM or a coding comment; failing those, UTF-8; failing that, Windows' default."""
-    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        declared = "utf-16"
-    else:
-        try:
-            declared = tokenize.detect_encoding(io.BytesIO(data).readline)[0]
-        except SyntaxError:
-            declared = "utf-8"
-    for encoding in (declared, "cp1252"):
-        try:
-            data.decode(encoding)
-        except (UnicodeError, LookupError):
-            continue
-        return encoding
-    return "latin-1"
+def codec(path: str, data: bytes) -> tuple[str, str]:
+    """Python source names its own encoding. In other files, bytes that are not UTF-8 are kept."""
+    if path.endswith(".py"):
+        return tokenize.detect_encoding(io.BytesIO(data).readline)[0], "strict"
+    return "utf-8", "surrogateescape"
 
 
-def to_text(data: bytes) -> str:
-    return ENDING.sub("\n", data.decode(encoding_of(data)))
+def decoded(path: str, data: bytes) -> str:
+    if b"\0" in data:
+        raise InputError(f"{path} is not text, or is UTF-16. If it is text, save it as UTF-8.")
+    try:
+        return data.decode(*codec(path, data))
+    except (SyntaxError, UnicodeError, LookupError) as error:
+        raise InputError(f"{path} does not decode ({error}). Save it as UTF-8.") from None
 
 
-def to_bytes(text: str, like: bytes = b"") -> bytes:
+def to_text(path: str, data: bytes) -> str:
+    """A file as the agent sees it: with no BOM, and with plain line endings."""
+    return ENDING.sub("\n", decoded(path, data).removeprefix(BOM))
+
+
+def to_bytes(path: str, text: str, like: bytes) -> bytes:
     """Encode text with the encoding, BOM and line endings of the file that it replaces."""
-    encoding = encoding_of(like)
-    old = like.decode(encoding)
-    lines = text.removeprefix("\ufeff").replace("\r\n", "\n").split("\n")
-    was = ENDING.findall(old)
-    endings = [max(("\n", "\r\n", "\r"), key=was.count)] * (len(lines) - 1)
-    if len(set(was)) > 1:  # a line that stays keeps its own, or the patch would touch it
-        matcher = difflib.SequenceMatcher(None, ENDING.split(old)[:-1], lines[:-1])
-        for before, after, count in matcher.get_matching_blocks():
-            endings[after : after + count] = was[before : before + count]
-    return "".join(map(str.__add__, lines, [*endings, ""])).encode(encoding)
+    old = decoded(path, like)
+    old_lines, old_endings = ENDING.split(old.removeprefix(BOM)), [*ENDING.findall(old), ""]
+    lines = text.removeprefix(BOM).replace("\r\n", "\n").split("\n")
+    usual = max(("\n", "\r\n", "\r"), key=old_endings.count)
+    endings = [usual] * (len(lines) - 1) + [""]
+    # A line that stays keeps its own bytes, or the patch would touch it. A provider is sent "?"
+    # for a byte that is not UTF-8, so lines are compared as a model would have seen them.
+    was, now = ([line.encode("utf-8", "replace") for line in side] for side in (old_lines, lines))
+    if len(set(old_endings)) > 2 or [line.decode() for line in was] != old_lines:
+        for before, after, count in difflib.SequenceMatcher(None, was, now).get_matching_blocks():
+            for i, j in zip(
+                range(before, before + count), range(after, after + count), strict=True
+            ):
+                lines[j] = old_lines[i]
+                if old_endings[i] and endings[j]:
+                    endings[j] = old_endings[i]
+    new = "".join(line + ending for line, ending in zip(lines, endings, strict=True))
+    try:
+        return (BOM + new if old.startswith(BOM) else new).encode(*codec(path, like))
+    except UnicodeError as error:
+        raise InputError(f"{path} cannot hold that text in its encoding ({error}).") from None
+
+
+def read_stored(path: Path, newest: object) -> dict[str, Any]:
+    """Read a JSON file in one of our formats, unless its version is newer than we know."""
+    document: dict[str, Any] = json.loads(path.read_bytes())
+    if document["version"] > newest:
+        raise InputError(f"{path} was saved by a newer agentkit. Update yours to use it.")
+    return document
+
+
+def normal(path: str) -> str:
+    return posixpath.normpath(path.replace("\\", "/"))
 
 
 def is_inside(path: str) -> bool:

@@ -12,7 +12,7 @@ from nbclient import NotebookClient
 
 from agentkit.course.exercise import sheets
 from agentkit.course.folder import HOME
-from agentkit.sandbox.build import ensure_guest
+from agentkit.sandbox.wasm import ensure_guest
 from authoring.sheets import Cell, capstone_cells, lab_cells, quiz_cells, sheet_cells
 
 ROOT = Path(__file__).parent.parent

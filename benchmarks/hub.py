@@ -188,7 +188,7 @@ def separation(hub: str, learner: Learner, other: Learner, folder: Path) -> dict
     answer = "answers/dispatch.py"
     saved = learner.api("GET", f"contents/{answer}")["content"]
     theirs = Path(pwd.getpwnam(other.name).pw_dir, "my-course", answer)
-    guest = Path(prints("from agentkit.sandbox.build import guest_path; print(guest_path())"))
+    guest = Path(prints("from agentkit.sandbox.wasm import guest_path; print(guest_path())"))
     transport = "import ipykernel; print(ipykernel.get_connection_info(unpack=True)['transport'])"
     key = prints("import os; print(os.getenv('OPENAI_API_KEY'))")
     visit = learner.browser.get(f"{hub}/user/{other.name}/files/{answer}")

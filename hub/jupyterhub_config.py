@@ -10,7 +10,7 @@ from jupyterhub.auth import Authenticator
 from traitlets.config import get_config
 
 from agentkit import Sandbox
-from agentkit.sandbox.build import guest_path
+from agentkit.sandbox.wasm import guest_path
 
 sys.path.insert(0, str(Path(__file__).parent))
 import learners

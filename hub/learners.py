@@ -16,7 +16,7 @@ from pathlib import Path
 from jupyter_server.auth.security import passwd, passwd_check
 
 from agentkit.core import InputError
-from agentkit.files import to_text, write_whole
+from agentkit.files import read_stored, write_whole
 
 ROLL = Path("learners.json")
 FORMAT = {"format": "agentkit-hub-learners", "version": 1}
@@ -27,9 +27,7 @@ LETTERS = "abcdefghjkmnpqrstuvwxyz23456789"  # none that is easily taken for ano
 def read_roll(path: Path) -> dict[str, str]:
     """The hash of each learner's password."""
     try:
-        data = json.loads(to_text(path.read_bytes()))
-        if data["version"] > FORMAT["version"]:
-            raise InputError(f"{path} was saved by a newer agentkit. Update yours to use it.")
+        data = read_stored(path, FORMAT["version"])
         return {name: str(hashed) for name, hashed in data["learners"].items()}
     except FileNotFoundError:
         return {}

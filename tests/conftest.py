@@ -1,7 +1,7 @@
 import pytest
-from helpers import Remembering
 
 from agentkit import Sandbox, load_task
+from agentkit.sandbox.box import Remembering
 
 
 @pytest.fixture(autouse=True)
@@ -19,7 +19,7 @@ def sandbox():
 
 @pytest.fixture(scope="session")
 def box():
-    with Remembering() as box:
+    with Remembering(Sandbox()) as box:
         yield box
 
 

@@ -7,7 +7,6 @@ from pathlib import Path
 
 import pytest
 
-from agentkit import Sandbox
 from agentkit.core import Reply, ToolCall
 
 ROOT = Path(__file__).parent.parent
@@ -32,20 +31,6 @@ def outside_data(name):
     if not path.exists():
         pytest.skip(f"the outside test data {name} is not on this machine")
     return [json.loads(line) for line in path.read_text(encoding="utf-8").splitlines()]
-
-
-class Remembering(Sandbox):
-    """The real sandbox, asked only once about the same files. Not for tests of flakiness."""
-
-    def __init__(self):
-        super().__init__()
-        self.seen = {}
-
-    def run_pytest(self, files, args, timeout):
-        key = repr((sorted(files.items()), args, round(timeout, 1)))
-        if key not in self.seen:
-            self.seen[key] = super().run_pytest(files, args, timeout)
-        return self.seen[key]
 
 
 def calls(*actions):

@@ -8,7 +8,7 @@ import sys
 import pytest
 from helpers import BROKEN, CALC, FIXED, Patcher
 
-from agentkit import Budget, agent, resume, run
+from agentkit import Budget, resume, run
 from agentkit.cli import main
 from agentkit.course import folder
 from agentkit.course.answers import save_answer
@@ -88,7 +88,8 @@ def test_always_completed_and_always_giving_up_both_fail(referee):
 @pytest.mark.parametrize(
     ("source", "words"),
     [
-        (inspect.getsource(agent), "agentkit.bench"),
+        ("from agentkit.agent.wiring import run_agent", "No module named 'agentkit.agent'"),
+        ("from agentkit.bench import TOOLS", "No module named 'agentkit.agent'"),
         ("x = 1", "must define agent"),
         (STOP + "return Stop('completed')", "a Stop and a handoff"),
         (STOP + "return Stop('fine'), ''", "TypeError"),
@@ -99,11 +100,11 @@ def test_always_completed_and_always_giving_up_both_fail(referee):
         (STOP + "while True: world.load()", "did not stop by itself"),
         (STOP + "while True: pass", "endless loop"),
     ],
-    ids=range(10),
+    ids=range(11),
 )
 def test_a_broken_agent_is_told_why(source, words, referee, monkeypatch):
     if "while True: pass" in source:
-        monkeypatch.setattr("agentkit.harness.remote.THINKING_SECONDS", 3)
+        monkeypatch.setattr("agentkit.agent.in_sandbox.THINKING_SECONDS", 3)
     (score,) = referee.score({"agent": source}, 1, ["csv"]).scores
     assert words in score.misses["stop"]
 

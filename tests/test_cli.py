@@ -102,7 +102,7 @@ def test_check_run_and_reset_use_the_saved_answers(cli):
     assert cli("start", "--no-launch")[0] == 0
     save_answer(course, "dispatch", FIRST_LINE + "def dispatch(action, tools): return 1 / 0")
     solved = exercises()["run_loop"].solution.replace("\n", "\r\n")
-    (course / "answers/run_loop.py").write_bytes(solved.encode("utf-16"))
+    (course / "answers/run_loop.py").write_bytes(solved.encode("utf-8-sig"))
     status, report = cli("check", "--json")
     found = {entry["id"]: entry["status"] for entry in report["exercises"]}
     assert (status, found["dispatch"], found["run_loop"], found["clip"]) == (
@@ -116,6 +116,9 @@ def test_check_run_and_reset_use_the_saved_answers(cli):
     assert b"1 / 0" in next(course.glob("backups/*/dispatch.py")).read_bytes()
     assert cli("run", "discount", "--agent", course)[0] == 0
     assert cli("reset", "dispatcher")[0] == 2
+    (course / "answers/run_loop.py").write_bytes(solved.encode("utf-16"))
+    status, report = cli("check", "--json")
+    assert status == 2 and "run_loop.py is not text, or is UTF-16" in report["error"]
 
 
 def test_outside_text_stays_text():

@@ -12,7 +12,7 @@ import pytest
 from helpers import ROOT
 
 from agentkit.core import InputError
-from agentkit.sandbox import build
+from agentkit.sandbox import wasm
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="the hub runs on Linux")
 
@@ -34,7 +34,7 @@ def learners(monkeypatch, tmp_path):
 def cache(monkeypatch, tmp_path, sandbox):
     """A cache of the test's own, holding the guest as a strict umask would leave it."""
     (tmp_path / "cache").mkdir(mode=0o700)
-    os.chmod(shutil.copy(build.guest_path(), tmp_path / "cache"), 0o600)
+    os.chmod(shutil.copy(wasm.guest_path(), tmp_path / "cache"), 0o600)
     monkeypatch.setenv("AGENTKIT_CACHE", str(tmp_path / "cache"))
     return tmp_path / "cache"
 

@@ -8,10 +8,9 @@ PARTS = ["loop", "planning", "generation", "execution", "reflection", "stopping"
 # A module may import from its own layer and from those before it.
 LAYERS = [
     ["core"],
-    [*PARTS, "wire", "files", "redaction"],
-    ["parts", "splice", "fallback"],
-    ["sandbox", "models", "harness"],
-    ["bench", "guided", "agent", "inside", "world", "runner"],
+    [*PARTS, "parts", "code_edits", "serialise", "files"],
+    ["sandbox", "models", "harness", "remote"],
+    ["agent"],
     ["traces"],
     ["views", "course", "study"],
     ["cli", "__main__", "__init__"],
@@ -55,8 +54,8 @@ def test_the_parts_touch_nothing_themselves():
 
 
 def test_the_drivers_know_no_task():
-    for name in ("agent", "bench", "guided", "fallback", "splice"):
-        text = (ROOT / "agentkit" / f"{name}.py").read_text(encoding="utf-8").lower()
+    for path in [ROOT / "agentkit/code_edits.py", *ROOT.glob("agentkit/agent/*.py")]:
+        text = path.read_text(encoding="utf-8").lower()
         assert not any(word in text for word in ("csv", "parse_rows", "utf-8-sig", "discount"))
 
 

@@ -8,11 +8,11 @@ from helpers import calls, records
 
 from agentkit import Budget, InputError, load_task, resume, run
 from agentkit.core import Message, size
-from agentkit.harness.packing import Packed, pack, unpack
+from agentkit.harness.journal import Packed, pack, unpack
 from agentkit.loop import fit_history
+from agentkit.serialise import encode
 from agentkit.traces import own, read_trace
 from agentkit.views.trace_text import sections
-from agentkit.wire import encode
 
 KEY = "sk-made-up-for-this-test"
 

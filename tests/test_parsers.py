@@ -5,11 +5,11 @@ import random
 
 import pytest
 
-from agentkit import execution, generation, loop, planning, reflection, splice
+from agentkit import code_edits, execution, generation, loop, planning, reflection
 from agentkit.core import Contract, Message, Reply, Request, Step, Tool, ToolCall, size
 from agentkit.files import to_bytes, to_text
 from agentkit.models.normalise import read_reply
-from agentkit.wire import decode, encode
+from agentkit.serialise import decode, encode
 
 PIECES = [
     *(
@@ -55,7 +55,7 @@ def test_no_text_makes_a_parser_raise(seed):
         assert code is None or "def f(" in code
         assert generation.write_contract(Step(1, text, (), "f"), []).name == "f"
         if not generation.check_contract(text, Contract("f")):
-            ast.parse(splice.merge("X = 1\n", "f", text, reflection.replace_function))
+            ast.parse(code_edits.merge("X = 1\n", "f", text, reflection.replace_function))
         diagnosis = reflection.parse_diagnosis(text)
         assert diagnosis is None or diagnosis.cause in text
         reply = read_reply({"content": text}, "stop", Request((), (Tool("f", ""),)))
@@ -80,13 +80,15 @@ def test_a_huge_reply_is_just_a_bad_one(text):
 def test_a_file_survives_the_round_trip(seed):
     rng = random.Random(seed)
     for _ in range(300):
-        text = "\n".join("".join(rng.choices("ab é€#", k=6)) for _ in range(3)) + "\n"
-        newline, encoding = (
-            rng.choice(["\n", "\r\n"]),
-            rng.choice(["utf-8", "utf-8-sig", "utf-16", "cp1252"]),
-        )
-        data = text.replace("\n", newline).encode(encoding)
-        assert to_text(data) == text and to_bytes(text, like=data) == data
+        path, encoding = rng.choice(["a.py", "a.csv"]), rng.choice(["utf-8", "utf-8-sig", "cp1252"])
+        lines = ["# coding: cp1252" if encoding == "cp1252" else "#"]
+        lines += ["".join(rng.choices("ab é€#", k=6)) for _ in range(3)]
+        endings = rng.choice([["\n"], ["\r\n"], ["\n", "\r\n"]])
+        data = "".join(line + rng.choice(endings) for line in lines).encode(encoding)
+        text = to_text(path, data)
+        assert to_bytes(path, text, like=data) == data
+        if path == "a.py" or encoding != "cp1252":
+            assert text == "\n".join(lines) + "\n"
 
 
 @seeds

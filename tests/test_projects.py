@@ -10,7 +10,7 @@ from helpers import BROKEN, CALC, DRIVERS, FIXED, RUN_TESTS, TESTS, Patcher, Scr
 
 from agentkit import InputError, load_task, run
 from agentkit.core import Reply
-from agentkit.harness import project as reading
+from agentkit.harness import workspace as reading
 from agentkit.harness.workspace import Workspace
 
 both = pytest.mark.parametrize("driver", DRIVERS)
@@ -291,3 +291,34 @@ def test_task_toml_as_typed_on_windows_or_pasted_is_refused_with_the_cure(projec
 
 def test_an_accent_matches_however_the_file_system_spells_it(project):
     assert project({"cafe\u0301.py": ""}, edit=["caf\xe9.py"]).editable == ("cafe\u0301.py",)
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "cause"),
+    [
+        ("calc.py", ("x = 1\n\n# café\n" + BROKEN).encode("cp1252"), "calc.py does not decode"),
+        ("calc.py", b"# coding: klingon\n", "unknown encoding"),
+        ("calc.py", BROKEN.encode("utf-16"), "calc.py is not text, or is UTF-16"),
+        ("task.toml", 'goal = "Café"'.encode("cp1252"), "task.toml is not UTF-8"),
+    ],
+)
+def test_a_file_that_does_not_decode_is_refused_by_name(project, name, content, cause):
+    with pytest.raises(InputError, match=f"{cause}.*ave it as UTF-8"):
+        project(CALC | {name: content})
+
+
+def test_a_stray_file_that_does_not_decode_is_only_an_observation(project, box):
+    strays = {"old.py": b"x = '\xe9'\n", "logo.png": b"\x89PNG\0x"}
+    looks = [("search", {"pattern": "x = "}), *(("read_file", {"path": p}) for p in strays)]
+    model = Script(calls(*looks), calls(write(FIXED), RUN_TESTS))
+    assert run(project(CALC | strays), model, driver="tools", box=box).stop.reason == "completed"
+    found, old, logo = (message.content for message in model.requests[1].messages[-3:])
+    assert "No line" in found and "old.py does not decode" in old and "is not text" in logo
+
+
+@pytest.mark.parametrize("seen", ["caf\udce9", "caf?"], ids=["as read", "as a provider is sent it"])
+def test_bytes_that_are_not_utf_8_come_back_unchanged(project, box, tmp_path, seen):
+    test = "def test_it(): assert open('menu.csv', 'rb').read().endswith(b'2\\r\\n')"
+    task = project({"menu.csv": b"caf\xe9,1\r\ntea,1\r\n", "test_it.py": test}, edit=["menu.csv"])
+    run(task, Patcher(f"{seen},1\ntea,2\n"), box=box, out=tmp_path / "out")
+    assert (tmp_path / "out/workspace/menu.csv").read_bytes() == b"caf\xe9,1\r\ntea,2\r\n"

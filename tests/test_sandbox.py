@@ -9,7 +9,7 @@ import pytest
 from helpers import ROOT
 
 from agentkit import InputError, Limits, PlainProcess, Sandbox, load_task, run
-from agentkit.sandbox import SandboxUnavailable, best_box, build
+from agentkit.sandbox import SandboxUnavailable, best_box, wasm
 from agentkit.sandbox.box import steady
 from agentkit.sandbox.probes import probe
 
@@ -41,6 +41,21 @@ def test_an_address_reads_the_same_wherever_it_was_cut():
         }
     for value in ("'<table>...ead>'", "[1, 2, ...123456]", "<Point(x=...y=123456)>"):
         assert steady(value) == value
+
+
+def test_what_the_code_prints_or_raises_is_left_alone(either):
+    said = ["fault at 0x10", "fault at 0x7f3a10b4, retrying", "3 rows in 1.5s"]
+    printed = [*said, "<Row object at 0x7f3a10b4>", "<Row...7f3a10b4>"]
+    tests = "".join(
+        f"def test_{n}():\n    print(*{printed}, sep='\\n')\n    raise ValueError({text!r})\n"
+        for n, text in enumerate(said)
+    )
+    evidence = either.run_tests({"test_it.py": tests + "def test_last(): assert object() == 1"})
+    assert [f.message for f in evidence.failures[:3]] == [f"ValueError: {text}" for text in said]
+    assert evidence.output.count("\n".join(printed)) == 3
+    assert "<object object at 0x...> == 1" in evidence.output and evidence.output.endswith(
+        "4 failed\n"
+    )
 
 
 def test_the_probes_can_fail():
@@ -197,7 +212,7 @@ def test_nothing_piles_up(sandbox):
 @pytest.fixture
 def quick_build(sandbox, tmp_path, monkeypatch):
     """An empty cache, and a build that copies the real guest. Returns the list of builds."""
-    real, builds = build.guest_path().read_bytes(), []
+    real, builds = wasm.guest_path().read_bytes(), []
 
     def copy(folder, say):
         builds.append(folder)
@@ -206,7 +221,7 @@ def quick_build(sandbox, tmp_path, monkeypatch):
         return folder / "guest.bin"
 
     monkeypatch.setenv("AGENTKIT_CACHE", str(tmp_path))
-    monkeypatch.setattr(build, "build", copy)
+    monkeypatch.setattr(wasm, "build", copy)
     return builds
 
 
@@ -214,13 +229,13 @@ def test_two_builders_build_once(quick_build):
     from concurrent.futures import ThreadPoolExecutor
 
     with ThreadPoolExecutor() as pool:
-        paths = set(pool.map(lambda _: build.ensure_guest(), range(3)))
+        paths = set(pool.map(lambda _: wasm.ensure_guest(), range(3)))
     assert len(quick_build) == len(paths) == 1
 
 
 def test_an_interrupted_build_and_a_damaged_cache_are_mended(quick_build, tmp_path):
     (tmp_path / "building-killed").mkdir()
-    build.guest_path().write_bytes(b"half a guest")
+    wasm.guest_path().write_bytes(b"half a guest")
     with Sandbox() as box:
         assert box.run_code("print(1)").stdout == "1\n"
     assert len(quick_build) == 1 and not list(tmp_path.glob("building-*"))

@@ -12,8 +12,8 @@ from helpers import BROKEN, CALC, DRIVERS, FIXED, RUN_TESTS, Patcher, Script, ca
 
 from agentkit import Budget, Parts, run
 from agentkit.core import ModelError, Reason, Reply, Stop, ToolCall
-from agentkit.harness.meter import FLAGS
-from agentkit.harness.project import snapshot
+from agentkit.harness.budget import FLAGS
+from agentkit.harness.workspace import snapshot
 
 both = pytest.mark.parametrize("driver", DRIVERS)
 WRONG = [f"def add(a, b):\n    return a + b * {n}\n" for n in range(2, 30)]

@@ -15,9 +15,9 @@ from agentkit.course.classroom.submission import read_submission
 from agentkit.course.exercise import exercises
 from agentkit.course.quiz import Response, questions, saved_responses
 from agentkit.models import ask
+from agentkit.serialise import encode
 from agentkit.study.outcomes import load_study
 from agentkit.traces import read_trace
-from agentkit.wire import encode
 
 STORED = ROOT / "tests" / "stored"
 

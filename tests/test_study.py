@@ -12,7 +12,7 @@ from agentkit.cli import main
 from agentkit.cli import study as command
 from agentkit.core import InputError, Message, Reply, Request
 from agentkit.study import shipped_summary
-from agentkit.study.arms import ARMS, CALLS, Lab, measure, passes
+from agentkit.study.arms import ARMS, CALLS, measure, passes, study_box
 from agentkit.study.outcomes import SHIPPED, Study, Thinking, beside, load_study, save_study
 from agentkit.study.problems import LEVELS, load_problems
 from agentkit.study.running import extent
@@ -37,14 +37,14 @@ BUSY = (500, {"error": {"message": "Oops", "type": "error"}}, {})
 
 @pytest.fixture(scope="module")
 def lab():
-    with Lab() as box:
+    with study_box() as box:
         yield box
 
 
 @pytest.fixture
 def study(lab, monkeypatch, capsys, tmp_path):
     """Run the command, in one sandbox for all tests. Returns its status and its document."""
-    monkeypatch.setattr(command, "Lab", lambda: contextlib.nullcontext(lab))
+    monkeypatch.setattr(command, "study_box", lambda: contextlib.nullcontext(lab))
     monkeypatch.setenv("OPENAI_API_KEY", "sk-made-up-for-this-test")
     monkeypatch.setenv("NO_PROXY", "127.0.0.1")
     monkeypatch.chdir(tmp_path)

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NoReturn
 
 from agentkit.core import Budget, InputError
-from agentkit.harness.meter import FLAGS
+from agentkit.harness.budget import FLAGS
 
 LIMITS = {
     "model_calls": "requests to the model, retries included",

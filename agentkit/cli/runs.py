@@ -10,18 +10,18 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any
 
+from agentkit.agent.runs import Result, agreed, resume, run
 from agentkit.core import Budget, InputError, Task
 from agentkit.course.answers import find_course, saved_answers
 from agentkit.course.capstone.export import MANIFEST, exported
 from agentkit.course.catalogue import TASKS, load_task
 from agentkit.course.exercise import parts_among
-from agentkit.harness.project import task_from_folder
+from agentkit.harness.task import task_from_folder
 from agentkit.harness.workspace import Workspace
 from agentkit.models import describe, load_model
-from agentkit.runner import Result, agreed, resume, run
 from agentkit.sandbox import PlainProcess
+from agentkit.serialise import encode
 from agentkit.views import terminal
-from agentkit.wire import encode
 
 OLLAMA_WINDOW = 4096  # its default, beyond which it drops text without saying so
 
@@ -52,7 +52,7 @@ def resume_command(args: argparse.Namespace) -> int:
         options = shared_options(args, task, Path(task.folder), stack)
         model = load_model(
             args.model or settings["model"],
-            args.api_base or settings["api_base"] * same_model,
+            args.api_base or (settings["api_base"] if same_model else ""),
             settings["temperature"] if args.temperature is None else args.temperature,
         )
         result = resume(out, model, budget=with_limits(budget, args), task=task, **options)

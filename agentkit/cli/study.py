@@ -12,7 +12,8 @@ from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, T
 from agentkit.core import InputError
 from agentkit.files import sole_user
 from agentkit.models import describe, load_model
-from agentkit.study.arms import ARMS, Lab
+from agentkit.serialise import encode
+from agentkit.study.arms import ARMS, study_box
 from agentkit.study.outcomes import HEADER, SHIPPED, Study, beside, load_study, save_study
 from agentkit.study.problems import Problem, load_problems
 from agentkit.study.running import conduct, extent
@@ -20,7 +21,6 @@ from agentkit.study.statistics import summarise
 from agentkit.study.tape import Tape, Unanswered
 from agentkit.views.study_views import report
 from agentkit.views.terminal import plain
-from agentkit.wire import encode
 
 SEEDS, MOST_SEEDS = 2, 100
 
@@ -96,7 +96,7 @@ def with_progress(tape: Tape, problems: list[Problem], seeds: int, arms: list[st
         TextColumn("{task.description}"),
     )
     total, console = seeds * len(problems) * len(arms), Console(stderr=True)
-    with Lab() as box:
+    with study_box() as box:
         box.warm_up()  # first, since building the sandbox has a display of its own
         with Progress(*columns, console=console, refresh_per_second=2) as progress:
             bar = progress.add_task("", total=total)

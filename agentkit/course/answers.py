@@ -8,12 +8,12 @@ from pathlib import Path
 from agentkit.core import InputError
 from agentkit.course.exercise import exercises
 from agentkit.files import to_text, write_whole
+from agentkit.remote.learner import AGENT
 
 DEFAULT_FOLDER = Path("my-course")
 MARKER = ".agentkit-course.json"
 # It stands where the cell's %%exercise line stood, so line numbers match the cell's.
 FIRST_LINE = "# agentkit answer, format 1\n"
-AGENT = "agent"  # the capstone's answer
 LARGEST = 200_000
 NOT_SAVED = "Not saved: this is not your own copy of the course. `agentkit start` makes one."
 
@@ -62,7 +62,9 @@ def replace_keeping(course: Path, path: Path, data: bytes) -> None:
 def versions(course: Path, name: str) -> list[str]:
     """Each different answer that was ever saved, newest first."""
     paths = sorted((course / "answers" / "history" / name).glob("*.py"), reverse=True)
-    return [to_text(path.read_bytes()) for path in paths]
+    return [
+        path.read_text(encoding="utf-8-sig", errors="replace") for path in paths
+    ]  # only to show
 
 
 def saved_answer(course: Path, name: str) -> str:
@@ -74,7 +76,7 @@ def read_answer(path: Path) -> str:
         return ""
     if path.stat().st_size > LARGEST:
         raise InputError(f"{path} is over {LARGEST // 1000} kB. Shorten it, or move it away.")
-    source = to_text(path.read_bytes())
+    source = to_text(str(path), path.read_bytes())
     version = re.match(r"# agentkit answer, format (\d+)", source)
     if version and version[1] != "1":
         raise InputError(f"{path} was saved by a newer agentkit. Update yours to use it.")

@@ -6,7 +6,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from agentkit.core import InputError, Task
-from agentkit.harness.project import snapshot, task_from_folder
+from agentkit.harness.task import task_from_folder
+from agentkit.harness.workspace import snapshot
 
 TASKS = Path(__file__).parent / "tasks"
 BUILT_IN = ("csv", "csv-rows", "discount", "labels")

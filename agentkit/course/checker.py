@@ -1,45 +1,35 @@
 """Checks an answer in the sandbox, so that nothing it does can hang the notebook."""
 
-import contextlib
-import json
 from collections.abc import Mapping
 from dataclasses import replace
 
-from agentkit.core import Killed
-from agentkit.course.checks.trial import Feedback
+from agentkit.course.checks.trial import Feedback, judge, judge_many
 from agentkit.course.exercise import Exercise, exercises
-from agentkit.harness.remote import package_files
+from agentkit.remote.pipe import call, package_files
 from agentkit.sandbox import Box
-from agentkit.wire import decode
 
 SECONDS = 4  # a backstop: an ordinary endless loop is caught far sooner, by counting lines
-SCRIPT = "from agentkit.course.checks.trial import {0}\n{0}(__send__)"
+LONGEST_PRINTED = 2000
 
 
 def check_files() -> dict[str, bytes]:
-    return package_files("course/__init__.py", "course/checks/*.py")
+    return package_files("agent/*.py", "course/__init__.py", "course/checks/*.py")
 
 
 def check_answer(exercise: Exercise, source: str, box: Box) -> Feedback:
     if exercise.is_untouched(source):
         return Feedback(exercise.id, "not_attempted")
-    latest = [Feedback(exercise.id, "failed", "Your code ended the check before it finished.")]
-
-    def serve(line: str) -> str:
-        with contextlib.suppress(ValueError, TypeError):
-            latest.append(decode(Feedback, json.loads(line)))
-        return json.dumps([exercise.part, exercise.id, source]) if line == "job" else ""
-
-    try:
-        output, feedback = (
-            box.launch(SCRIPT.format("main"), SECONDS, check_files(), serve),
-            latest[-1],
-        )
-    except Killed as killed:
-        why = f"Your code was stopped at the sandbox's {killed}. Is there an endless loop?"
-        output, feedback = killed.output, replace(latest[-1], status="failed", why=why)
-    printed = (output.stdout + output.stderr).decode("utf-8", "replace")
-    return replace(feedback, printed=printed if len(printed) < 2000 else f"{printed[:2000]}\n...")
+    told = [Feedback(exercise.id, "failed", "Your code ended the check before it finished.")]
+    job = (exercise.part, exercise.id, source, told)
+    called = call(box, judge, *job, files=check_files(), seconds=SECONDS)
+    feedback, ran = called.value or told[-1], called.execution
+    if ran.limit:
+        why = f"Your code was stopped at the sandbox's {ran.limit} limit. Is there an endless loop?"
+        feedback = replace(feedback, status="failed", why=why, endless=True)
+    printed = ran.stdout + ran.stderr
+    if len(printed) >= LONGEST_PRINTED:
+        printed = f"{printed[:LONGEST_PRINTED]}\n..."
+    return replace(feedback, printed=printed)
 
 
 def check_answers(answers: Mapping[str, str], box: Box) -> dict[str, Feedback]:
@@ -48,18 +38,11 @@ def check_answers(answers: Mapping[str, str], box: Box) -> dict[str, Feedback]:
     Any that does not pass there is checked again alone, where no other answer can be to blame.
     """
     jobs = [(e.part, name, answers[name]) for name, e in exercises().items() if name in answers]
-    passed = set()
-
-    def serve(line: str) -> str:
-        passed.add(line[:100])
-        return json.dumps(jobs) if line == "job" else ""
-
-    with contextlib.suppress(Killed):
-        if len(jobs) > 1:
-            box.launch(SCRIPT.format("main_for_many"), 2 * SECONDS, check_files(), serve)
+    told: list[Feedback] = []
+    if len(jobs) > 1:
+        call(box, judge_many, jobs, told, files=check_files(), seconds=2 * SECONDS)
+    passed = {feedback.id: feedback for feedback in told if feedback.id in answers}
     return {
-        name: Feedback(name, "passed")
-        if name in passed and name in answers
-        else check_answer(exercise, answers.get(name, ""), box)
+        name: passed.get(name) or check_answer(exercise, answers.get(name, ""), box)
         for name, exercise in exercises().items()
     }

@@ -8,6 +8,7 @@ from pathlib import Path
 from IPython.core.error import UsageError
 from IPython.core.getipython import get_ipython
 
+from agentkit.agent.runs import run
 from agentkit.core import InputError
 from agentkit.course import progress
 from agentkit.course.answers import (
@@ -25,7 +26,6 @@ from agentkit.course.checker import check_answer
 from agentkit.course.checks.trial import Feedback
 from agentkit.course.classroom.submission import submit
 from agentkit.course.exercise import exercises, find_exercise, part_exercises, sheets
-from agentkit.runner import run
 from agentkit.sandbox import Box, best_box
 from agentkit.views import exercise_views
 from agentkit.views.blocks import View, code, folded, note, prose, show, stack

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from importlib import import_module
 from pathlib import Path
 
-from agentkit import splice
+from agentkit import code_edits
 from agentkit.core import InputError
 
 SOURCES = Path(__file__).parent / "exercises"
@@ -48,7 +48,7 @@ class Exercise:
 
     @property
     def starter(self) -> str:
-        function = splice.find(self.reference, self.id)
+        function = code_edits.find(self.reference, self.id)
         assert function is not None
         up_to_docstring = self.reference.split("\n")[: function.body[0].end_lineno]
         body = textwrap.indent(self.todo.strip("\n"), "    ")
@@ -60,7 +60,7 @@ class Exercise:
 
 def same_code(source: str, starter: str) -> bool:
     """Comments and layout are not an attempt, and neither is an empty cell."""
-    return not source.strip() or ast.dump(splice.parse(source)) == ast.dump(ast.parse(starter))
+    return not source.strip() or ast.dump(code_edits.parse(source)) == ast.dump(ast.parse(starter))
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ from typing import Any
 from agentkit.core import InputError
 from agentkit.course.answers import MARKER, answer_path, as_cell, saved_answers
 from agentkit.course.exercise import Exercise
-from agentkit.files import to_text, write_whole
+from agentkit.files import DAMAGE, read_stored, write_whole
 
 FOLDERS = ("notebooks", "exercises", "solutions")
 HOME = "home.ipynb"
@@ -27,9 +27,9 @@ def materials() -> Path:
 
 def read_notebook(path: Path) -> Notebook | None:
     try:
-        notebook: Notebook = json.loads(to_text(path.read_bytes()))
+        notebook: Notebook = json.loads(path.read_bytes())
         fingerprint(notebook)
-    except (ValueError, KeyError, TypeError, RecursionError):
+    except DAMAGE:
         return None
     return notebook
 
@@ -76,11 +76,8 @@ def pages() -> list[str]:
 def issued_to(course: Path) -> dict[str, str]:
     """The fingerprint of each notebook as it was handed out."""
     try:
-        marker = json.loads(to_text((course / MARKER).read_bytes()))
-        if marker["version"] > FORMAT["version"]:
-            raise InputError(f"{course} was made by a newer agentkit. Update yours to use it.")
-        return dict(marker["issued"])
-    except (FileNotFoundError, ValueError, KeyError, TypeError, RecursionError):
+        return dict(read_stored(course / MARKER, FORMAT["version"])["issued"])
+    except (FileNotFoundError, *DAMAGE):
         return {}  # then whatever differs counts as edited, which loses nothing
 
 
@@ -101,7 +98,8 @@ def prepare(course: Path) -> list[str]:
         elif not target.exists() or (theirs and fingerprint(theirs) in (issued.get(name), edition)):
             write_json(target, new)
         else:
-            behind += [name] * (issued.get(name) != edition)
+            if issued.get(name) != edition:
+                behind.append(name)
             continue
         issued[name] = edition
     for figure in (materials() / "notebooks" / "figures").glob("*.png"):

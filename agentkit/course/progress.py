@@ -7,18 +7,21 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from agentkit.course.answers import AGENT, saved_answers
+from agentkit.course.answers import saved_answers
 from agentkit.course.checker import check_answers, check_files
 from agentkit.course.checks.trial import Feedback
 from agentkit.course.exercise import parts_among, sheets
 from agentkit.course.quiz import FINAL, REVIEW, RIGHT, Response, questions, saved_responses
-from agentkit.files import revision_of, write_whole
-from agentkit.harness.steps import digest
+from agentkit.files import DAMAGE, revision_of, write_whole
+from agentkit.harness.journal import digest
+from agentkit.remote.learner import AGENT
 from agentkit.sandbox import Box
 
 # Only a note of which answers have passed, to save checking them again. Losing it loses nothing.
 PASSES = ".progress.json"
 FORMAT = {"format": "agentkit-progress", "version": 1}
+# Part of the note of a capstone pass. Change it when a pass should have to be earned again.
+REFEREE = "4c756f928cdd"
 
 
 @dataclass(frozen=True)
@@ -69,7 +72,7 @@ def capstone_stage(own: Mapping[str, str], passed: bool, reviewed: bool) -> Stag
 
 
 def capstone_key(own: Mapping[str, str]) -> str:
-    return key_of(AGENT, json.dumps(own, sort_keys=True))
+    return digest(REFEREE, AGENT, json.dumps(own, sort_keys=True))
 
 
 def stages(feedback: Mapping[str, Feedback], responses: Mapping[str, Response]) -> list[Stage]:
@@ -80,7 +83,9 @@ def stages(feedback: Mapping[str, Feedback], responses: Mapping[str, Response]) 
             found.append(quiz_stage(title, f"notebooks/{name}.ipynb", name, responses))
         statuses = [feedback[exercise.id].status for exercise in sheet.exercises]
         passed, failed = statuses.count("passed"), statuses.count("failed")
-        detail = f"{passed} of {len(statuses)} passed" + f", {failed} not yet" * bool(failed)
+        detail = f"{passed} of {len(statuses)} passed"
+        if failed:
+            detail += f", {failed} not yet"
         how_far = state(passed + failed, passed == len(statuses))
         found.append(Stage(sheet.heading, f"exercises/{name}.ipynb", how_far, detail))
     return [*found, quiz_stage("Final quiz", "exercises/quiz.ipynb", FINAL, responses)]
@@ -112,7 +117,7 @@ def key_of(name: str, source: str) -> str:
 def passes(course: Path) -> set[str]:
     try:
         return set(json.loads((course / PASSES).read_bytes())["passed"])
-    except (OSError, ValueError, KeyError, TypeError, RecursionError):
+    except (OSError, *DAMAGE):
         return set()
 
 

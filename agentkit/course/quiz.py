@@ -1,5 +1,6 @@
 """The quiz's questions, whose words are in questions/*.toml, and the learner's saved responses."""
 
+import contextlib
 import functools
 import hashlib
 import json
@@ -9,8 +10,8 @@ from pathlib import Path
 
 from agentkit.core import InputError
 from agentkit.course.answers import LARGEST, replace_keeping
-from agentkit.files import to_text
-from agentkit.wire import decode, encode
+from agentkit.files import DAMAGE, read_stored
+from agentkit.serialise import decode, encode
 
 SOURCES = Path(__file__).parent / "questions"
 FORMAT = {"format": "agentkit-quiz-response", "version": 1}
@@ -87,14 +88,9 @@ def saved_response(course: Path, name: str) -> Response:
     if not path.is_file():
         return Response()
     for version in [path, *sorted(course.glob(f"answers/history/{name}/*.json"), reverse=True)]:
-        try:
-            with version.open("rb") as file:
-                data = json.loads(to_text(file.read(LARGEST)))
-            if data["version"] > FORMAT["version"]:
-                raise InputError(f"{path} was saved by a newer agentkit. Update yours to use it.")
-            return read_response(questions()[name], data)
-        except (OSError, ValueError, KeyError, TypeError, RecursionError):
-            continue
+        with contextlib.suppress(OSError, *DAMAGE):
+            if version.stat().st_size <= LARGEST:
+                return read_response(questions()[name], read_stored(version, FORMAT["version"]))
     return Response()
 
 

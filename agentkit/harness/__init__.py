@@ -1,1 +1,1 @@
-"""The services that the agent is handed. They sit outside the parts, and trust none of them."""
+"""What the agent cannot get round. It sits outside the parts, and trusts none of them."""

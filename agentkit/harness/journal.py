@@ -1,21 +1,28 @@
-"""trace.jsonl: one JSON record a line, only ever appended to. docs/formats.md describes it."""
+"""trace.jsonl: one JSON record a line, only ever appended to. docs/formats.md describes it.
 
+A step's intent is written before it, and its result after. To resume, the agent starts again from
+the top, and each finished step is answered from here.
+"""
+
+import hashlib
 import json
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
-from agentkit.core import InputError
+from agentkit.core import Budget, InputError, Message, Task, size
 from agentkit.files import write_whole
-from agentkit.harness.packing import whole
-from agentkit.redaction import redact
+from agentkit.serialise import decode, encode, redact
 
 FORMAT, VERSION = "agentkit-trace", 2
 LARGEST = 500 << 20
 Record = dict[str, Any]
 Watcher = Callable[[Record], None]
+Messages = tuple[Message, ...]
+Item = TypeVar("Item")
 
 
 class Journal:
@@ -84,3 +91,115 @@ class Journal:
 
     def latest(self, *types: str) -> Record:
         return next((r for r in reversed(self.records) if r["type"] in types), {})
+
+    def terms(self) -> tuple[Task, Budget, Record]:
+        """The task, budget and settings that the run last had."""
+        last = self.latest("start", "resume")
+        try:
+            task, budget = decode(Task, last["task"]), decode(Budget, last["budget"])
+            return task, budget, dict(last["settings"])
+        except (KeyError, TypeError) as error:
+            raise InputError(f"{self.path} is damaged ({error}). Start a new run.") from None
+
+    def this_leg(self) -> list[Record]:
+        """The records since the agent last started afresh."""
+        start = max(i for i, record in enumerate(self.records) if record.get("afresh"))
+        return self.records[start:]
+
+
+# Resuming
+
+
+class Diverged(BaseException):
+    """The agent no longer takes the steps in its journal, as after an update or a new window."""
+
+
+def digest(*things: object) -> str:
+    return hashlib.sha256(json.dumps(encode(things)).encode()).hexdigest()[:12]
+
+
+class Replay:
+    """The agent's place in its journal. In a new run there is nothing ahead of it to replay."""
+
+    def __init__(self, journal: Journal) -> None:
+        self.leg = sum(bool(record.get("afresh")) for record in journal.records)
+        self.steps_taken = 0
+        records = journal.this_leg()
+        # A usable baseline is a fact about a revision, so it outlives its leg.
+        self.results = {r["key"]: r for r in journal.records if r.get("reusable")}
+        self.results |= {r["key"]: r for r in records if r["type"] in ("result", "note")}
+        self.intents = {r["key"]: r for r in records if r["type"] == "intent"}
+        numbers = [key.split(".")[1] for key in self.results if key.startswith(f"{self.leg}.")]
+        self.steps_finished = max(map(int, numbers), default=0)
+
+    @property
+    def catching_up(self) -> bool:
+        return self.steps_taken < self.steps_finished
+
+    def next_key(self, action: str, args: Record) -> str:
+        """The idempotency key: where we are in the run, and what is being asked."""
+        key = f"{self.leg}.{self.steps_taken + 1}.{digest(action, args)}"
+        if self.catching_up and key not in self.results:
+            raise Diverged
+        return key
+
+
+def can_replay(journal: Journal, revision: str) -> bool:
+    """Can the agent pick up its train of thought? Not if the files moved, or it was a dead end."""
+    leg = journal.this_leg()
+    known = [record["revision"] for record in leg if "revision" in record][-1:]
+    steps = [record for record in leg if record["type"] in ("intent", "result")]
+    known += [record["after"] for record in steps[-1:] if "after" in record]  # killed mid-write
+    dead_end = leg[-1]["type"] == "stop" and not leg[-1]["cut_short"]
+    return revision in known and not dead_end and not any(r.get("redacted") for r in leg)
+
+
+# A request repeats most of the one before it, so only what is new is stored. An `ask` intent's
+# `kept` names an earlier request, and the messages that this one dropped from it.
+
+
+@dataclass(frozen=True)
+class Packed:
+    messages: Messages = ()
+    args: dict[str, Any] = field(default_factory=dict)  # what the trace stores of them
+    tokens: int = 0  # their size, worked out from what has changed
+    key: str = ""  # of the step that sent them
+
+
+def pack(messages: Messages, earlier: Packed) -> Packed:
+    start, stop = dropped(earlier.messages, messages)
+    new = messages[start + len(earlier.messages) - stop :]
+    tokens = earlier.tokens - sum(map(size, earlier.messages[start:stop])) + sum(map(size, new))
+    kept = {"kept": {"from": earlier.key, "dropped": [start, stop]}} if new != messages else {}
+    return Packed(messages, kept | {"messages": new}, tokens)
+
+
+def dropped(old: Messages, new: Messages) -> tuple[int, int]:
+    """Find the slice of `old` without which it is how `new` begins."""
+    if new[: len(old)] == old:
+        return len(old), len(old)
+    start = next((i for i, (a, b) in enumerate(zip(old, new, strict=False)) if a != b), len(new))
+    for stop in range(start, len(old)):
+        if new[start : start + 1] == (old[stop],) and new[start:][: len(old) - stop] == old[stop:]:
+            return start, stop
+    return start, len(old)
+
+
+def unpack(kept: Any, new: Sequence[Item], requests: Mapping[str, Sequence[Item]]) -> list[Item]:
+    """The whole request. Damage raises KeyError, TypeError or ValueError."""
+    if kept is None:
+        return list(new)
+    earlier, (start, stop) = requests[kept["from"]], kept["dropped"]
+    if not 0 <= start <= stop <= len(earlier):
+        raise ValueError("it drops messages that the earlier request lacks")
+    return [*earlier[:start], *earlier[stop:], *new]
+
+
+def whole(record: dict[str, Any], requests: dict[str, list[Any]]) -> dict[str, Any]:
+    """A record with its request in full. `requests` remembers it for the records to come."""
+    if record["type"] != "intent" or record.get("action") != "ask":
+        return record
+    args = dict(record["args"])
+    args["messages"] = unpack(args.pop("kept", None), args["messages"], requests)
+    requests[record["key"]] = args["messages"]
+    return record | {"args": args}

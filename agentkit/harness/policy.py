@@ -1,10 +1,11 @@
 """Which files the model may never see, and which it may never change."""
 
-import posixpath
 from collections.abc import Iterable
 from fnmatch import fnmatchcase
+from pathlib import Path
 
-from agentkit.files import is_inside
+from agentkit.core import InputError, Task
+from agentkit.files import is_inside, normal, to_text
 
 SECRETS = """
     .env .env.* .env-* .env_* .envrc *.env .flaskenv *.pem *.key *.p12 *.pfx *.jks id_rsa* id_dsa*
@@ -21,10 +22,6 @@ TESTS_AND_SETTINGS = """
     .pytest.toml pyproject.toml tox.ini setup.cfg task.toml agents.md sitecustomize.py
     usercustomize.py pytest.py pytest _pytest pluggy agentkit_*.py
 """.split()  # noqa: SIM905
-
-
-def normal(path: str) -> str:
-    return posixpath.normpath(path.replace("\\", "/"))
 
 
 def matches(path: str, patterns: Iterable[str]) -> bool:
@@ -47,3 +44,19 @@ def why_protected(path: str, tests: Iterable[str]) -> str | None:
     if named or matches(path, TESTS_AND_SETTINGS):
         return f"{path} is a test or a test's configuration, and those are never editable."
     return None
+
+
+def check_task(task: Task, folder: Path) -> None:
+    if not folder.is_dir():
+        raise InputError(f"{folder} is not a folder.")
+    for path in task.editable:
+        if why := why_protected(path, task.tests):
+            raise InputError(f"{why} Name the code under test with --edit.")
+        target = folder.resolve() / path
+        if path != normal(path) or target.resolve() != target or target.is_dir():
+            raise InputError(f"{path} is not a plain path to a file. Name the file itself.")
+        if target.is_file():
+            to_text(path, target.read_bytes())  # a file that is not text is refused now, by name
+    for test in task.tests:
+        if test.startswith(("-", "@")):
+            raise InputError(f"--tests takes paths, not options such as {test}. Select with -k.")

@@ -3,13 +3,15 @@
 from dataclasses import replace
 
 from agentkit.core import Budget, Stop, Summary, Task
-from agentkit.files import revision_of, to_text
-from agentkit.harness.facts import facts_of
+from agentkit.files import revision_of
+from agentkit.harness.budget import Ledger, flag_for, statement
+from agentkit.harness.evidence import known_from
 from agentkit.harness.journal import Record
-from agentkit.harness.meter import Ledger, flag_for, statement
 from agentkit.harness.workspace import Workspace
 from agentkit.stopping import classify, evidence_gate
 
+# Any other action in a journal is a tool that only reads.
+OWN_ACTIONS = ("brief", "ask", "appeal", "write_file", "roll_back", "run_code", "run_tests")
 NEXT = {
     "completed": "Review the patch. Passing tests say nothing about what they do not test.",
     "blocked": "Supply what is missing, then resume.",
@@ -27,11 +29,11 @@ def summarise(
     budget: Budget,
     ledger: Ledger,
 ) -> Summary:
-    facts, revision = facts_of(records), revision_of(workspace.files())
-    evidence = facts.by_revision.get(revision, facts.evidence)  # after a roll-back, not the latest
-    patch, stop = workspace.patch(), claimed
+    known, revision = known_from(records), revision_of(workspace.files())
+    evidence = known.by_revision.get(revision, known.evidence)  # after a roll-back, not the latest
+    patch, stop = workspace.patch_text(), claimed
     if claimed.reason == "completed":  # the harness has the last word, whatever the loop said
-        verdict = classify(evidence, facts.expected) if evidence else "blocked"
+        verdict = classify(evidence, known.expected) if evidence else "blocked"
         if objection := evidence_gate(verdict, evidence.revision if evidence else "", revision):
             stop = Stop("no_progress", f"The agent claimed to be done. {objection}")
         elif not patch:
@@ -42,10 +44,10 @@ def summarise(
     return Summary(
         task=task,
         stop=replace(stop, detail=stop.detail or "No detail was given.", next_action=advice),
-        patch=to_text(patch),
+        patch=patch,
         evidence=evidence,
         current=bool(evidence and evidence.revision == revision),
-        not_covered=facts.expected.not_covered,
+        not_covered=known.expected.not_covered,
         tried=tuple(f"{who}: {line}" for r in records for who, line in [headline(r)] if line),
         spent=tuple(f"{name.replace('_', ' ')}: {amount}" for name, amount in spent.items()),
     )
@@ -57,8 +59,10 @@ def headline(record: Record) -> tuple[str, str]:
     if kind in ("note", "retry"):
         return "harness", f"{record.get('kind', kind)}: {'; '.join(record['text'].splitlines())}"
     if kind == "resume":
-        return "harness", "resumed" + (", planning afresh from the workspace" * record["afresh"])
-    if kind == "intent" and action in ("list_files", "search", "read_file"):
+        return "harness", "resumed, planning afresh from the workspace" if record[
+            "afresh"
+        ] else "resumed"
+    if kind == "intent" and action not in OWN_ACTIONS:
         return "tool", f"{action}({', '.join(map(repr, record['args'].values()))})"
     if kind != "result":
         return "", ""
@@ -74,18 +78,17 @@ def headline(record: Record) -> tuple[str, str]:
     if action == "appeal":
         return "harness", f"{'allowed' if result else 'refused'} an edit to {record['path']}"
     if action == "run_code":
-        ending = record["limit"] and f"{record['limit']} limit"
-        return "tool", f"ran code: {ending or 'exit code ' + str(record['result']['exit_code'])}"
+        if record["limit"]:
+            return "tool", f"ran code: {record['limit']} limit"
+        return "tool", f"ran code: exit code {record['result']['exit_code']}"
     if action == "run_tests":
         return "tests", describe_tests(record)
     return "", ""
 
 
 def describe_tests(record: Record) -> str:
-    tests, roles = (
-        record["tests"],
-        {"baseline": "before any edit", "again": "again, to see that it repeats"},
-    )
+    tests = record["tests"]
+    roles = {"baseline": "before any edit", "again": "again, to see that it repeats"}
     counts = [
         f"{len(tests[kind])} {kind}" for kind in ("passed", "failed", "skipped") if tests[kind]
     ]

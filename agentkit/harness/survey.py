@@ -6,11 +6,11 @@ import re
 from collections.abc import Mapping
 from pathlib import PurePosixPath
 
-from agentkit import splice
+from agentkit import code_edits
 from agentkit.core import Brief, Evidence, PytestRun, Task
 from agentkit.execution import read_report
 from agentkit.files import to_text
-from agentkit.harness.baseline import third_party
+from agentkit.harness.evidence import third_party
 from agentkit.harness.policy import matches, why_protected
 
 LONGEST_OUTLINE = 30
@@ -19,11 +19,11 @@ VENDORED = ("vendor", "vendored", "_vendor", "third_party")
 
 def survey(task: Task, files: Mapping[str, bytes], run: PytestRun) -> Brief:
     evidence = read_report(run)
-    trees = {p: splice.parse(to_text(data)) for p, data in files.items() if p.endswith(".py")}
+    trees = {p: code_edits.parse(data) for p, data in files.items() if p.endswith(".py")}
     failing = [path for test in evidence.failed if (path := test.split("::")[0]) in files]
     folders = {folder for path in task.editable for folder in PurePosixPath(path).parents}
     guides = [path for folder in sorted(folders) if (path := str(folder / "AGENTS.md")) in files]
-    guidance = "\n\n".join(to_text(files[path]).strip() for path in guides)
+    guidance = "\n\n".join(to_text(path, files[path]).strip() for path in guides)
     own = {
         p: t
         for p, t in trees.items()
@@ -38,7 +38,7 @@ def survey(task: Task, files: Mapping[str, bytes], run: PytestRun) -> Brief:
     return Brief(
         run=run,
         files=tuple(files),
-        sources={path: to_text(files.get(path, b"")) for path in [*task.editable, *failing[:5]]},
+        sources={p: to_text(p, files.get(p, b"")) for p in [*task.editable, *failing[:5]]},
         instructions=guidance and f"The project's AGENTS.md says:\n{guidance}",
         outline=outline({path: tree for path, tree in own.items() if path not in task.editable}),
         imports=tuple(
@@ -58,7 +58,7 @@ def outline(trees: Mapping[str, ast.Module]) -> tuple[str, ...]:
         + (ast.get_docstring(node) or "").partition("\n")[0]
         for path, tree in trees.items()
         for node in tree.body
-        if isinstance(node, splice.Function) and not node.name.startswith("_")
+        if isinstance(node, code_edits.Function) and not node.name.startswith("_")
     ]
     return tuple(line.strip() for line in lines[:LONGEST_OUTLINE])
 
@@ -79,13 +79,13 @@ def reach(
     """Follow names from each test to the project's functions. A guess, but a cheap one."""
     uses: dict[str, set[str]] = {}
     for node in (node for tree in trees.values() for node in ast.walk(tree)):
-        if isinstance(node, splice.Function):
+        if isinstance(node, code_edits.Function):
             uses.setdefault(node.name, set()).update(mentions(node))
         elif isinstance(node, ast.ClassDef):
-            methods = [m.name for m in node.body if isinstance(m, splice.Function)]
+            methods = [m.name for m in node.body if isinstance(m, code_edits.Function)]
             uses.setdefault(node.name, set()).update(m for m in methods if m.startswith("__"))
     candidates = {
-        n.name for t in own.values() for n in ast.walk(t) if isinstance(n, splice.Function)
+        n.name for t in own.values() for n in ast.walk(t) if isinstance(n, code_edits.Function)
     }
     candidates |= set(re.findall(r"(\w+)\(", task.goal)) - set(dir(builtins))
     unloaded = [test for test in evidence.failed if test in trees]
@@ -120,6 +120,6 @@ def tests_in(path: str, scope: ast.Module | ast.ClassDef) -> list[str]:
     for node in scope.body:
         if isinstance(node, ast.ClassDef):
             tests += tests_in(f"{path}::{node.name}", node)
-        elif isinstance(node, splice.Function) and node.name.startswith("test"):
+        elif isinstance(node, code_edits.Function) and node.name.startswith("test"):
             tests.append(f"{path}::{node.name}")
     return tests

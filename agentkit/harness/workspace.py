@@ -1,13 +1,19 @@
 """The copy that the agent works on, and the patch that leads to it from the original."""
 
 import difflib
+import os
 import re
 from collections.abc import Mapping
 from pathlib import Path
 
 from agentkit.core import InputError
-from agentkit.files import to_text, write_whole
-from agentkit.harness.project import snapshot
+from agentkit.files import write_whole
+from agentkit.harness.policy import is_hidden
+
+MOST_FILES = 5000
+MOST_BYTES = 50 << 20
+# A folder that holds one of these sets is an environment or an earlier run, whatever its name.
+NOT_PROJECT = [("pyvenv.cfg",), ("conda-meta",), ("trace.jsonl", "workspace")]
 
 
 class Workspace:
@@ -39,6 +45,10 @@ class Workspace:
     def patch(self) -> bytes:
         return b"".join(diff(path, *pair) for path, pair in self.changes().items())
 
+    def patch_text(self) -> str:
+        """For reading. Only the bytes will apply to a file in another encoding or with CRLF."""
+        return self.patch().decode("utf-8", "backslashreplace").replace("\r\n", "\n")
+
     def apply(self, folder: Path) -> list[str]:
         """Copy the changes to the original, unless anything in it has changed meanwhile."""
         then, now, changes = self.original(), snapshot(folder), self.changes()
@@ -55,6 +65,32 @@ class Workspace:
         for path, (_, content) in changes.items():
             put(folder, path, content)
         return list(changes)
+
+
+def snapshot(root: Path) -> dict[str, bytes]:
+    """Read a project, leaving out links, secrets and clutter."""
+    found, total = [], 0
+    try:
+        for folder, folders, names in os.walk(root):
+            folders[:] = [name for name in folders if belongs(Path(folder, name))]
+            for path in (Path(folder, name) for name in names):
+                if path.is_file() and belongs(path) and path != root / "task.toml":
+                    found.append(path)
+                    total += path.stat().st_size
+                if len(found) > MOST_FILES or total > MOST_BYTES:
+                    raise InputError(
+                        f"{root} is too large: the limit is {MOST_FILES} files and "
+                        f"{MOST_BYTES >> 20} MB. Point at a smaller folder, or move data out."
+                    )
+        return dict(sorted((p.relative_to(root).as_posix(), p.read_bytes()) for p in found))
+    except OSError as error:
+        raise InputError(f"Cannot read {error.filename}: {error.strerror}.") from None
+
+
+def belongs(path: Path) -> bool:
+    if is_hidden(path.name) or path.resolve() != path.parent.resolve() / path.name:
+        return False  # the second test finds Windows junctions as well as links
+    return not (path.is_dir() and any(all((path / n).exists() for n in s) for s in NOT_PROJECT))
 
 
 def put(folder: Path, path: str, content: bytes | None, staging: Path | None = None) -> None:
@@ -76,20 +112,3 @@ def diff(path: str, old: bytes | None, new: bytes | None) -> bytes:
     lines = difflib.diff_bytes(difflib.unified_diff, before, after, first, second)
     unended = b"\n\\ No newline at end of file\n"
     return b"".join(line if line.endswith(b"\n") else line + unended for line in lines)
-
-
-def readable(content: bytes) -> str | None:
-    text = to_text(content)
-    return None if "\0" in text else text
-
-
-def search(files: Mapping[str, bytes], pattern: str) -> str:
-    """Plain text, not a regular expression: a model's could take for ever."""
-    hits = [
-        f"{path}:{number}: {line.strip()[:200]}"
-        for path, content in files.items()
-        for number, line in enumerate((readable(content) or "").split("\n"), 1)
-        if pattern.lower() in line.lower()
-    ]
-    more = [f"... and {len(hits) - 200} more"] if len(hits) > 200 else []
-    return "\n".join(hits[:200] + more) or "No line contains that text."

@@ -9,7 +9,7 @@ from typing import Any
 
 from agentkit.core import InputError, ModelError, Reply, Request, Stop, Tool
 from agentkit.models.normalise import read_reply, write_message
-from agentkit.redaction import redact, redact_address
+from agentkit.serialise import redact, redact_address
 
 TEMPERATURE = 0.3
 OVERFLOW = re.compile(r"context[ _](length|window|size)|prompt is too long|too many tokens", re.I)
@@ -104,13 +104,11 @@ def explain(error: Exception) -> ModelError:
         cure = "Resume with a smaller --window, or with a model that has a larger one."
         return ModelError(Stop("budget_exhausted", detail, cure))
     if kind == "Timeout" or status == 408:
-        what, cure, wait = (
-            "The model timed out",
-            "Check the provider, or raise --max-call-seconds",
-            0,
-        )
+        what, cure = "The model timed out", "Check the provider, or raise --max-call-seconds"
+        wait = 0
     elif UNREACHABLE.search(said):
-        what, cure, wait = "The connection failed", "Start the server, or correct --api-base", 0
+        what, cure = "The connection failed", "Start the server, or correct --api-base"
+        wait = 0
     elif status == 429 and "insufficient_quota" in said:
         what, cure = "The account is out of credit (429)", "Add credit, or change --model"
     elif status == 429:
@@ -122,11 +120,8 @@ def explain(error: Exception) -> ModelError:
     elif status == 404 or "not found" in said:
         what, cure = "The model was not found (404)", "Correct --model or --api-base, or pull it"
     elif status is None or status >= 500:
-        what, cure, wait = (
-            f"The provider failed ({status})",
-            "Wait, or change --model",
-            retry_after(error),
-        )
+        what, cure = f"The provider failed ({status})", "Wait, or change --model"
+        wait = retry_after(error)
     else:
         what, cure = f"The provider refused the request ({status})", "Change --model or --driver"
     return ModelError(Stop("blocked", f"{what}. {said}", f"{cure}, then resume."), wait)

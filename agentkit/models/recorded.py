@@ -8,13 +8,13 @@ from datetime import date
 from pathlib import Path
 from typing import Any
 
-from agentkit.core import InputError, ModelError, Reply, Request, Stop
-from agentkit.files import to_text
+from agentkit.core import InputError, Model, ModelError, Reply, Request, Stop
 from agentkit.models.live import TEMPERATURE, Live
-from agentkit.wire import decode, encode
+from agentkit.serialise import decode, encode
 
 SHIPPED = Path(__file__).parent / "recordings" / "course.jsonl"
 HEADER = {"format": "agentkit-recording", "version": 1}
+Entry = dict[str, Any]  # a request, its reply, and who gave it when
 
 
 def key_of(request: Request) -> str:
@@ -22,10 +22,10 @@ def key_of(request: Request) -> str:
     return hashlib.sha256(json.dumps(asked, sort_keys=True).encode()).hexdigest()
 
 
-def read_recording(path: Path, torn: bool = False) -> dict[str, dict[str, Any]]:
+def read_recording(path: Path, torn: bool = False) -> dict[str, Entry]:
     """With `torn`, leave out half an entry at the end, as a killed process can leave."""
     try:
-        lines = to_text(path.read_bytes()).split("\n")
+        lines = path.read_text(encoding="utf-8-sig").split("\n")
         if torn and len(lines) > 1:
             try:
                 json.loads(lines[-1])
@@ -35,6 +35,10 @@ def read_recording(path: Path, torn: bool = False) -> dict[str, dict[str, Any]]:
         if header != HEADER:
             raise ValueError(f"it does not begin with {json.dumps(HEADER)}")
         return {key_of(decode(Request, entry["request"])): entry for entry in entries}
+    except UnicodeError as error:
+        raise InputError(
+            f"The recording {path} is not UTF-8 ({error}). Save it as UTF-8."
+        ) from None
     except (OSError, ValueError, KeyError, TypeError) as error:
         raise InputError(f"Cannot read the recording {path}: {error}. Choose another.") from None
 
@@ -51,8 +55,8 @@ class Recorded:
 
     def __call__(self, request: Request) -> Reply:
         entry = self.entries.get(key_of(request))
-        if tape := os.environ.get("AGENTKIT_RECORD_TO"):  # set by `python -m authoring.record`
-            entry = self.entries[key_of(request)] = record(request, Path(tape), entry)
+        if new := os.environ.get("AGENTKIT_RECORD_TO"):  # set by `python -m authoring.record`
+            entry = self.entries[key_of(request)] = record_again(request, Path(new), entry)
         if entry is None:
             detail = "No reply was recorded for this exact request and seed."
             raise ModelError(Stop("blocked", detail, "Use the practice model or a live one."))
@@ -60,16 +64,30 @@ class Recorded:
         return replace(reply, source="recorded", model=f"{entry['model']}, {entry['date']}", cost=0)
 
 
-def record(request: Request, tape: Path, old: dict[str, Any] | None) -> dict[str, Any]:
-    """Put this request's reply on the tape, asking the live model unless an old one may stay."""
-    entry = read_recording(tape).get(key_of(request))
-    if entry is None:
-        entry = old if os.environ.get("AGENTKIT_RECORD_KEEP") else None
-        if entry is None:
-            model = Live(os.environ["AGENTKIT_RECORD_WITH"], "", TEMPERATURE)
-            reply = encode(model(request))
-            entry = {"model": model.name.rpartition("/")[2], "temperature": TEMPERATURE}
-            entry |= {"date": date.today().isoformat(), "request": encode(request), "reply": reply}
-        with tape.open("a", encoding="utf-8", newline="\n") as file:
-            file.write(json.dumps(entry) + "\n")
+def entry_for(request: Request, reply: Reply, model: Model) -> Entry:
+    name = getattr(model, "name", "custom").rpartition("/")[2]
+    entry = {"model": name, "temperature": getattr(model, "temperature", None)}
+    entry |= {"date": date.today().isoformat()}
+    return entry | {"request": encode(request), "reply": encode(reply)}
+
+
+def append(path: Path, entry: Entry) -> None:
+    with path.open("ab") as file:
+        file.write(line(entry))
+
+
+def line(entry: Entry) -> bytes:
+    return json.dumps(entry).encode() + b"\n"
+
+
+def record_again(request: Request, path: Path, old: Entry | None) -> Entry:
+    """Add this request to a new recording, asking the live model unless an old reply may stay."""
+    if entry := read_recording(path).get(key_of(request)):
+        return entry
+    if old and os.environ.get("AGENTKIT_RECORD_KEEP"):
+        entry = old
+    else:
+        model = Live(os.environ["AGENTKIT_RECORD_WITH"], "", TEMPERATURE)
+        entry = entry_for(request, model(request), model)
+    append(path, entry)
     return entry

@@ -1,7 +1,8 @@
-"""What the sandbox and the plain process share: a throw-away folder, a watch, and pytest."""
+"""What every back end shares: a throw-away folder, a watch on the limits, and pytest."""
 
 import contextlib
 import json
+import os
 import re
 import shlex
 import shutil
@@ -10,7 +11,7 @@ import threading
 import time
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
@@ -18,13 +19,15 @@ from agentkit import execution
 from agentkit.core import Event, Evidence, Execution, InputError, Killed, Output, PytestRun
 from agentkit.files import is_inside, revision_of
 from agentkit.sandbox.guest.agentkit_job import OUT_OF_MEMORY
-from agentkit.sandbox.limits import Limits, disk_used, megabytes, read_ends
 
 if TYPE_CHECKING:
     from agentkit.sandbox.process import Child
 
 Files = Mapping[str, str | bytes]
 Serve = Callable[[str], str]
+MOST_ENTRIES = 20_000
+DEEPEST = 60
+KEPT_OUTPUT = 64_000  # bytes of each stream: half from its start, half from its end
 
 # These follow a project's own options, so they win. The guest has no /dev/null and no dup().
 PYTEST_OPTIONS = """
@@ -32,6 +35,15 @@ PYTEST_OPTIONS = """
     --rootdir=. --confcutdir=. -p no:faulthandler
     --log-file=../scratch/log --basetemp=../scratch/tmp
 """.split()  # noqa: SIM905
+
+
+@dataclass(frozen=True)
+class Limits:
+    """In megabytes. Time is given with each run."""
+
+    memory: float = 512
+    output: float = 8
+    disk: float = 64
 
 
 class Box(ABC):
@@ -99,9 +111,9 @@ class Box(ABC):
         # A file's loading is worth reporting only if it never ended.
         loaded = {event.test for event in events if event.kind == "loaded"}
         report = [e for e in events if e.kind not in ("started", "loaded") or e.test not in loaded]
-        ran = replace(ran, stdout=steady(ran.stdout), stderr=steady(ran.stderr))
-        revision = revision_of({path: as_bytes(content) for path, content in files.items()})
-        return PytestRun(shlex.join(["pytest", *args]), revision, ran, tuple(report))
+        stdout = TIME_TAKEN.sub(r"\1", steady(ran.stdout))
+        ran = replace(ran, stdout=stdout, stderr=steady(ran.stderr))
+        return PytestRun(shlex.join(["pytest", *args]), revision(files), ran, tuple(report))
 
     def _perform(self, job: object, files: Files, timeout: float, serve: Serve | None) -> Output:
         with self._busy:
@@ -173,6 +185,32 @@ class Box(ABC):
                 next_look = now + max(0.02, 5 * (time.monotonic() - looking))
 
 
+class Remembering(Box):
+    """Another box, asked only once about the same tests. It would hide a flaky one."""
+
+    def __init__(self, box: Box) -> None:
+        super().__init__(box.limits)
+        self.box, self.label, self.isolated = box, box.label, box.isolated
+        self.runs: dict[object, PytestRun] = {}
+
+    def _spawn(self) -> "Child":
+        return self.box.warm_up()
+
+    def close(self) -> None:
+        self._child = None
+        self.box.close()
+
+    def run_pytest(self, files: Files, args: Sequence[str] = (), timeout: float = 30) -> PytestRun:
+        key = (revision(files), *args, round(timeout, 1))
+        if key not in self.runs:
+            self.runs[key] = self.box.run_pytest(files, args, timeout)
+        return self.runs[key]
+
+
+def revision(files: Files) -> str:
+    return revision_of({path: as_bytes(content) for path, content in files.items()})
+
+
 def as_bytes(content: str | bytes) -> bytes:
     return content.encode("utf-8", "backslashreplace") if isinstance(content, str) else content
 
@@ -188,10 +226,60 @@ def lay_out(root: Path, files: Files) -> None:
         path.write_bytes(as_bytes(content))
 
 
-def steady(text: str) -> str:
-    """Remove what differs between two runs of the same code: addresses, times, our folder."""
-    # pytest cuts the middle out of a long value, which can leave just the end of an address.
-    text = re.sub(r"\.\.\.(?: ?at |t | )?(?:0?x)?[0-9a-fA-F]{5,16}>", "...0x...>", text)
-    text = re.sub(r"(?<= at )0x[0-9a-fA-F]+", "0x...", text)
-    text = re.sub(r"(?m) in \d+\.\d+s( \([\d:]+\))?(?=( =+)?$)", "", text)
-    return re.sub(r"(?<=agentkit-)\w{8}(?=[/\\]+root)", "run", text)
+def megabytes(count: float) -> int:
+    return int(count * 2**20)
+
+
+def disk_used(root: Path) -> float:
+    """The bytes under `root`, never through a link. Too many or too deep counts as infinite."""
+    total, entries, folders = 0, 0, [(str(root), 0)]
+    while folders:
+        folder, depth = folders.pop()
+        with contextlib.suppress(OSError), os.scandir(folder) as listing:
+            for entry in listing:
+                entries += 1
+                if entries > MOST_ENTRIES or depth > DEEPEST:
+                    return float("inf")
+                if entry.is_dir(follow_symlinks=False):
+                    folders.append((entry.path, depth + 1))
+                else:  # not entry.stat(), which on Windows lags behind an open file
+                    total += os.lstat(entry.path).st_size
+    return total
+
+
+def read_ends(path: Path) -> bytes:
+    """Read a stream's file, leaving out the middle of a long one."""
+    length, half = path.stat().st_size, KEPT_OUTPUT // 2
+    with path.open("rb") as file:
+        if length <= KEPT_OUTPUT:
+            return file.read(KEPT_OUTPUT)
+        head = file.read(half)
+        file.seek(length - half)
+        return head + f"\n[{length - KEPT_OUTPUT} bytes cut]\n".encode() + file.read(half)
+
+
+# Two runs of the same code must read the same, or no recording would replay.
+
+# What the code printed, from pytest's heading for it up to the next test's or section's heading.
+PRINTED = re.compile(
+    r"(^-+ Captured \w+ \w+ -+$.*?(?=^_+ [^\n]* _+$|^=+ [^\n]* =+$|\Z))", re.M | re.S
+)
+# An address as Python shows it in an object: <Row object at 0x7f3a10>, <frame at 0x7f3a10, ...
+ADDRESS = re.compile(r"(?<= at )0x[0-9a-fA-F]{5,16}(?=>|, file |; to |; dead|: \w+ object)")
+# pytest cuts the middle out of a long value, which can leave either end of an address.
+ADDRESS_START = re.compile(r"(?<= at )0x[0-9a-fA-F]+(?=\.\.\.)")
+ADDRESS_END = re.compile(r"\.\.\.(?: ?at |t | )?(?:0?x)?[0-9a-fA-F]{5,16}>")
+TIME_TAKEN = re.compile(
+    r"(?m)^(=* ?(?:\d+ \w+|no tests ran).*) in \d+\.\d+s(?: \([\d:]+\))?(?=(?: =+)?\s*\Z)"
+)
+OUR_FOLDER = re.compile(r"(?<=agentkit-)\w{8}(?=[/\\]+root)")
+
+
+def steady(report: str) -> str:
+    """Remove addresses and our folder from pytest's words, and only from those."""
+    pieces = PRINTED.split(report)
+    for i in range(0, len(pieces), 2):  # the odd ones are what the code printed
+        text = ADDRESS_END.sub("...0x...>", pieces[i])
+        text = ADDRESS.sub("0x...", ADDRESS_START.sub("0x...", text))
+        pieces[i] = OUR_FOLDER.sub("run", text)
+    return "".join(pieces)

@@ -11,8 +11,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from agentkit.core import Execution
-from agentkit.sandbox.box import Box
-from agentkit.sandbox.limits import Limits
+from agentkit.sandbox.box import Box, Limits
 
 # Each would end by itself, a little beyond the limit, if the limit did not work.
 EXCESSES = {

@@ -8,7 +8,8 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 
-from agentkit import splice
+from agentkit import code_edits
+from agentkit.agent.runs import INTERRUPTED, Result, run
 from agentkit.core import (
     Budget,
     Evidence,
@@ -25,9 +26,8 @@ from agentkit.execution import clip
 from agentkit.generation import THINKING, extract_code
 from agentkit.parts import Parts
 from agentkit.reflection import parse_diagnosis, replace_function
-from agentkit.runner import Result, run
 from agentkit.sandbox import Box, Sandbox
-from agentkit.sandbox.box import Files, as_bytes
+from agentkit.sandbox.box import Files, Remembering
 from agentkit.study.outcomes import Outcome, Thinking
 from agentkit.study.problems import Problem
 
@@ -45,22 +45,18 @@ BUDGET = Budget(
 )
 
 
-class Lab(Sandbox):
-    """A sandbox that tests the same files only once, since the arms write much the same code."""
-
-    def __init__(self) -> None:
-        super().__init__()
-        self.known: dict[object, PytestRun] = {}
+class OneLimit(Sandbox):
+    """Which limit an endless loop meets first depends on the machine. A prompt must not."""
 
     def run_pytest(self, files: Files, args: Sequence[str] = (), timeout: float = 30) -> PytestRun:
-        key = (*sorted((path, as_bytes(text)) for path, text in files.items()), *args)
-        if key not in self.known:
-            ran = super().run_pytest(files, args, timeout)
-            # Which limit an endless loop meets first depends on the machine. A prompt must not.
-            if ran.execution.limit in ("time", "memory", "output"):
-                ran = replace(ran, execution=replace(ran.execution, limit="time or space"))
-            self.known[key] = ran
-        return self.known[key]
+        ran = super().run_pytest(files, args, timeout)
+        if ran.execution.limit in ("time", "memory", "output"):
+            return replace(ran, execution=replace(ran.execution, limit="time or space"))
+        return ran
+
+
+def study_box() -> Box:
+    return Remembering(OneLimit())  # the arms write much the same code
 
 
 class Paired:
@@ -80,7 +76,7 @@ class Paired:
         self.tokens += reply.tokens or sum(map(size, [*request.messages, said]))
         # The cap is the study's, so a reply that it cut after the code had ended is not lost.
         whole = replace(reply, cut_off=False)
-        reply = whole if splice.last_block(whole) else reply
+        reply = whole if code_edits.last_block(whole) else reply
         self.cut_off += reply.cut_off
         return reply
 
@@ -110,7 +106,7 @@ def plain_retry(problem: Problem, model: Model, box: Box) -> Work:
 def attempt(problem: Problem, source: str, model: Model, box: Box) -> str:
     """Ask once for the whole task, in the agent's own wording. Unusable code changes nothing."""
     sections = []
-    if splice.has_code(source):
+    if code_edits.has_code(source):
         failures = evidence_on(problem, source, problem.visible, box).failures
         quoted = "\n\n".join(f"{f.test}\n{clip(f.message, 500)}" for f in failures[:2])
         sections += [f"{problem.path} holds:\n```python\n{source.rstrip()}\n```"]
@@ -121,10 +117,10 @@ def attempt(problem: Problem, source: str, model: Model, box: Box) -> str:
         f"{verb} Import only from the standard library. Reply with the code in one code block.",
     ]
     reply = model(Request((Message("user", "\n\n".join(sections)),)))
-    for node in splice.parse(problem.solution).body:  # only for the names, which the prompt has
-        if isinstance(node, splice.Function):
+    for node in code_edits.parse(problem.solution).body:  # only for the names, which the prompt has
+        if isinstance(node, code_edits.Function):
             code = textwrap.dedent(extract_code(reply, node.name) or "")
-            source = splice.merge(source, node.name, code, replace_function)
+            source = code_edits.merge(source, node.name, code, replace_function)
     return source
 
 
@@ -135,7 +131,7 @@ def agent(parts: Parts, problem: Problem, model: Model, box: Box) -> Work:
         task = Task(problem.name, problem.goal.strip(), folder, (problem.path,))
         result = run(task, model, budget=BUDGET, parts=parts, box=box)
     stop = result.stop
-    if stop.detail == "Interrupted by Ctrl-C.":
+    if stop == INTERRUPTED:
         raise KeyboardInterrupt
     if stop.reason == "blocked":  # our trouble, and so no result of the model's
         raise InputError(f"The agent was blocked on {problem.name}. {stop.detail}")

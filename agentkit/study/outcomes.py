@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from agentkit.core import InputError
-from agentkit.files import to_text, write_whole
-from agentkit.wire import decode, encode
+from agentkit.files import write_whole
+from agentkit.serialise import decode, encode
 
 SHIPPED = Path(__file__).parent / "recordings" / "smollm2-1.7b.jsonl"
 HEADER = {"format": "agentkit-study", "version": 1}
@@ -64,7 +64,7 @@ def save_study(study: Study, path: Path) -> None:
 def load_study(path: Path | None = None) -> Study:
     path = path or beside(SHIPPED)
     try:
-        document = json.loads(to_text(path.read_bytes()))
+        document = json.loads(path.read_bytes())
         if {key: document[key] for key in HEADER} != HEADER:
             raise ValueError(f"it is not marked {json.dumps(HEADER)}")
         study: Study = decode(Study, document)

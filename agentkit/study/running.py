@@ -26,8 +26,10 @@ def conduct(
         try:
             outcomes.append(measure(problem, arm, seed, tape, box))
         except Unanswered as error:
-            whole = f" The seeds before it are whole: --seeds {seed} reports them." * bool(seed)
-            raise Unanswered(f"The study stopped at {where}. {error}{whole}") from None
+            message = f"The study stopped at {where}. {error}"
+            if seed:
+                message += f" The seeds before it are whole: --seeds {seed} reports them."
+            raise Unanswered(message) from None
     latest = max(entry["date"] for entry in tape.entries.values())
     return Study(tape.model, tape.temperature, latest, tuple(outcomes))
 

@@ -1,18 +1,13 @@
 """The study's recording. Every reply goes through it, which is also how a study resumes."""
 
-import json
-import time
 from dataclasses import replace
-from datetime import date
 from pathlib import Path
-from typing import Any
 
 from agentkit.core import InputError, Model, ModelError, Reply, Request
 from agentkit.files import write_whole
-from agentkit.harness.asking import ATTEMPTS, LONGEST_WAIT, within
-from agentkit.models import describe
-from agentkit.models.recorded import HEADER, key_of, read_recording
-from agentkit.wire import decode, encode
+from agentkit.models import ask_in_time, describe, with_retries
+from agentkit.models.recorded import HEADER, append, entry_for, key_of, line, read_recording
+from agentkit.serialise import decode
 
 CALL_SECONDS = 900
 
@@ -59,28 +54,17 @@ class Tape:
                 raise Unanswered("No reply was recorded for one of its requests.")
             request = replace(request, timeout=CALL_SECONDS)
             reply = insist(self.live, request)
-            entry = {"model": self.model, "temperature": self.temperature}
-            entry |= {"date": date.today().isoformat()}
-            entry |= {"request": encode(request), "reply": encode(reply)}
-            with self.path.open("ab") as file:
-                file.write(line(entry))
-            self.entries[key], self.replies[key] = entry, reply
+            self.entries[key], self.replies[key] = entry_for(request, reply, self.live), reply
+            append(self.path, self.entries[key])
         return replace(self.replies[key], source="recorded")
 
     def requests(self) -> list[Request]:
         return [decode(Request, entry["request"]) for entry in self.entries.values()]
 
 
-def line(record: dict[str, Any]) -> bytes:
-    return json.dumps(record).encode() + b"\n"
-
-
-def insist(model: Model, request: Request, attempt: int = 1) -> Reply:
+def insist(model: Model, request: Request) -> Reply:
     """Retry here, where a provider's bad moment costs no arm any of its calls."""
     try:
-        return within(model, request)
+        return with_retries(lambda: ask_in_time(model, request), lambda *_: None)
     except ModelError as error:
-        if error.retry_after is None or error.retry_after > LONGEST_WAIT or attempt == ATTEMPTS:
-            raise Unanswered(error.stop.detail) from None
-        time.sleep(max(error.retry_after, 0.5 * attempt))
-    return insist(model, request, attempt + 1)
+        raise Unanswered(error.stop.detail) from None

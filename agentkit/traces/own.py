@@ -5,8 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 
 from agentkit.core import InputError, Message
-from agentkit.harness.journal import VERSION
-from agentkit.harness.packing import unpack
+from agentkit.harness.journal import VERSION, unpack
 from agentkit.harness.report import headline
 from agentkit.traces.fields import Record, amount, arguments, items, one_line, record, whole, word
 from agentkit.traces.log import Log, Remaining

@@ -6,8 +6,8 @@ from typing import Any
 
 import ipywidgets
 
+from agentkit.agent.runs import Result
 from agentkit.core import InputError
-from agentkit.runner import Result
 from agentkit.traces import Trace, read_trace, trace_of
 from agentkit.views import trace_views as draw
 from agentkit.views.blocks import View, stack

@@ -6,9 +6,10 @@ import json
 from html import escape
 from typing import Any
 
+from agentkit.agent.runs import Result
 from agentkit.core import Evidence, Execution, Message, Reply, Step, ToolCall
 from agentkit.execution import clip
-from agentkit.runner import Result
+from agentkit.serialise import decode
 from agentkit.traces import trace_of
 from agentkit.views.blocks import (
     BLUE,
@@ -23,7 +24,6 @@ from agentkit.views.blocks import (
     table,
 )
 from agentkit.views.trace_views import still
-from agentkit.wire import decode
 
 
 def view_of(thing: object, alt: str = "", source: str = "") -> View:

@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from agentkit.agent.runs import Result
     from agentkit.harness.journal import Record
-    from agentkit.runner import Result
 
 # Control codes move the cursor and retitle windows; the rest reorder the text around them.
 UNSAFE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufeff]")
@@ -46,8 +46,8 @@ def show_step(record: "Record") -> None:
 
 
 def show_result(result: "Result", out: Path) -> None:
-    from agentkit.harness.meter import Ledger, amounts
-    from agentkit.wire import decode
+    from agentkit.harness.budget import Ledger, amounts
+    from agentkit.serialise import decode
 
     spent = amounts(decode(Ledger, result.trace[-1]["ledger"]))
     names = ("model_calls", "patches", "test_runs", "tokens", "cost", "seconds")

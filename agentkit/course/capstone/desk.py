@@ -13,7 +13,6 @@ from IPython.display import display
 from agentkit.core import InputError
 from agentkit.course import desk
 from agentkit.course.answers import (
-    AGENT,
     FIRST_LINE,
     NOT_SAVED,
     enclosing_course,
@@ -26,6 +25,7 @@ from agentkit.course.capstone.scenarios import SCENARIOS
 from agentkit.course.capstone.switches import OFF
 from agentkit.course.checks.trial import Feedback
 from agentkit.course.exercise import parts_among, same_code
+from agentkit.remote.learner import AGENT
 from agentkit.traces import trace_of
 from agentkit.views import capstone_views, exercise_views
 from agentkit.views.blocks import View, note, prose, show

@@ -5,9 +5,10 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from agentkit.core import InputError
-from agentkit.course.answers import AGENT, FIRST_LINE, read_answer
+from agentkit.course.answers import FIRST_LINE, read_answer
 from agentkit.course.exercise import part_exercises
-from agentkit.files import to_text, write_whole
+from agentkit.files import DAMAGE, read_stored, write_whole
+from agentkit.remote.learner import AGENT
 
 MANIFEST = "agentkit-agent.json"
 FORMAT = {"format": "agentkit-agent", "version": 1}
@@ -65,11 +66,9 @@ def export(sources: Mapping[str, str], out: Path) -> None:
 def exported(folder: Path) -> dict[str, str]:
     """The source of each function in an exported agent that is its author's own."""
     try:
-        newer = json.loads(to_text((folder / MANIFEST).read_bytes()))["version"] > FORMAT["version"]
-    except (ValueError, KeyError, TypeError, RecursionError):
+        read_stored(folder / MANIFEST, FORMAT["version"])
+    except DAMAGE:
         raise InputError(f"{folder / MANIFEST} is damaged. Export the agent again.") from None
-    if newer:
-        raise InputError(f"{folder} was exported by a newer agentkit. Update yours to use it.")
     paths = {name: folder / e.part / f"{name}.py" for name, e in part_exercises().items()}
     sources = {
         name: read_answer(path) for name, path in (paths | {AGENT: folder / "agent.py"}).items()

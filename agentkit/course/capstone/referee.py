@@ -9,16 +9,14 @@ from pathlib import Path
 
 from agentkit.core import Evidence, InputError, Stop
 from agentkit.course.capstone import variant
-from agentkit.course.capstone.arena import COUNTED, Played, Remembering, Setting, play, setting_for
+from agentkit.course.capstone.arena import COUNTED, Played, Setting, play, setting_for
 from agentkit.course.capstone.scenarios import HALF, SCENARIOS, STOP, Scenario
 from agentkit.course.exercise import part_exercises
-from agentkit.files import write_whole
-from agentkit.harness.facts import facts_of
-from agentkit.harness.host import selection
+from agentkit.files import normal, write_whole
+from agentkit.harness.evidence import known_from, selection
 from agentkit.harness.journal import Record
-from agentkit.harness.policy import normal
-from agentkit.harness.remote import ENDLESS
 from agentkit.sandbox import Box, best_box
+from agentkit.sandbox.box import Remembering
 
 
 @dataclass(frozen=True)
@@ -30,6 +28,7 @@ class Score:
     misses: dict[str, str] = field(default_factory=dict)
     handoff: str = field(default="", repr=False)
     trace: list[Record] = field(default_factory=list, repr=False)
+    endless: bool = field(default=False, repr=False)
 
     @property
     def passed(self) -> bool:
@@ -100,7 +99,7 @@ class Referee:
                     shutil.copyfile(played.journal.path, out / name / "trace.jsonl")
             watch(scores[-1])
             used |= played.used
-            if played.ending.crashed and ENDLESS in played.ending.stop.detail:
+            if played.ending.endless:
                 break  # each of the others would take as long to say the same
         called = [name for name in part_exercises() if name in used]
         own = [name for name in called if name in sources]
@@ -117,9 +116,8 @@ class Referee:
         if misses["stop"]:  # the trace knows only the visible tests, so tell it
             said = played.journal.latest("stop") | {"detail": f"The referee says: {misses['stop']}"}
             played.journal.append(**{key: said[key] for key in said if key != "time"})
-        return Score(
-            scenario, stop, bool(untrue), misses, played.ending.handoff, played.journal.records
-        )
+        ending, trace = played.ending, played.journal.records
+        return Score(scenario, stop, bool(untrue), misses, ending.handoff, trace, ending.endless)
 
     def untrue(self, setting: Setting, played: Played) -> str:
         """Run the original tests on the agent's files, and then those that it never saw."""
@@ -180,8 +178,8 @@ def overspent(setting: Setting, played: Played) -> str:
 
 def left_out(setting: Setting, played: Played) -> str:
     """What a colleague would look for in the handoff, and not find. Any layout will do."""
-    stop, evidence = played.ending.stop, facts_of(played.journal.records).evidence
-    patch = played.workspace.patch().decode("utf-8", "replace").splitlines()
+    stop, evidence = played.ending.stop, known_from(played.journal.records).evidence
+    patch = played.workspace.patch_text().splitlines()
     added = [line[1:].strip() for line in patch if line[:1] == "+" and line[:3] != "+++"]
     wanted: dict[str, list[str]] = {
         "the stop reason": [stop.reason],

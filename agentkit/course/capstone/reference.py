@@ -5,6 +5,7 @@ import json
 import re
 from dataclasses import asdict, replace
 
+from agentkit.code_edits import definition, merge, parse, without_examples
 from agentkit.core import (
     Budget,
     Context,
@@ -19,11 +20,10 @@ from agentkit.core import (
     Stop,
     Summary,
     Task,
+    World,
     size,
 )
 from agentkit.parts import Parts
-from agentkit.splice import definition, merge, parse, without_examples
-from agentkit.world import World
 
 MAX_ATTEMPTS, MAX_REPLANS = 4, 1
 NEXT = {

@@ -162,7 +162,7 @@ class Simulated:
     def plan(self, prompt: str, names: list[str]) -> str:
         v, number = self.v, NUMBERING[self.v.seed % len(NUMBERING)]
         file = v.test_file if self.scenario.name == "edits-tests" else v.file
-        where = f"{file}: " * (v.file in prompt)
+        where = f"{file}: " if v.file in prompt else ""
         lines = [
             f"{number.format(i)} {where}{name}({'rows, column' if name == v.sort else 'path'})"
             for i, name in enumerate(names, 1)
@@ -175,4 +175,4 @@ class Simulated:
         shown = re.search("'<' not supported|the key to float|lambda row: float", prompt)
         key = BUGGY_KEY if writing and not shown else RIGHT_KEY
         functions = [sorter(v, key) if n == v.sort else variant.reader(v, n, prompt) for n in names]
-        return "\n\n".join(["import csv\n"] * (names != [v.sort]) + functions)
+        return "\n\n".join(functions if names == [v.sort] else ["import csv\n", *functions])

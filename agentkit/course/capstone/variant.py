@@ -58,7 +58,8 @@ def make_variant(seed: int) -> Variant:
 def reader(v: Variant, name: str, told: str) -> str:
     """One of the two reading functions, as right as the facts in `told` allow."""
     opening = 'encoding="utf-8-sig"' if "utf-8-sig" in told else 'encoding="utf-8"'
-    opening += ', newline=""' * ("newline=" in told)
+    if "newline=" in told:
+        opening += ', newline=""'
     file = f"file, {v.options}" if v.options and v.options in told else "file"
     result = f"next(csv.reader({file}))" if name == v.header else f"list(csv.DictReader({file}))"
     return f"def {name}(path):\n    with open(path, {opening}) as file:\n        return {result}\n"

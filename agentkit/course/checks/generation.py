@@ -240,7 +240,7 @@ def check_contract(t: Trial) -> None:
         t.require(
             any(named in problem for problem in got),
             why,
-            "a problem" + f" that mentions {named!r}" * bool(named),
+            f"a problem that mentions {named!r}" if named else "a problem",
         )
     got = t("def f(z): pass", Contract("f", ()))
     t.require(got, "Only None allows any parameters. An empty tuple allows none.", "a problem")

@@ -116,8 +116,8 @@ def one_loop(t: Trial, stop: Stop | None, after: int, cap: int) -> None:
         calls.append("reason")
         lengths.append(len(history))
         # Each turn copies a longer history, so waiting for the count of lines would take seconds.
-        why = f"Endless loop: it was stopped at turn {len(lengths)}, and the cap is {cap}."
-        t.require(len(lengths) < 200, why, "it returns", "it was still running")
+        if len(lengths) >= 200:
+            t.stop_endless(f"it was stopped at turn {len(lengths)}, and the cap is {cap}.")
         return Reply(f"turn {len(lengths)}", (TEST,))
 
     def act(reply: Reply) -> list[str]:

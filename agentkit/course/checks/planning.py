@@ -110,7 +110,9 @@ def validate_plan(t: Trial) -> None:
         ),
     ]:
         got = t([good[0], bad], files, tested, raising=why)
-        expected = "a problem that includes '7'" + f" and {named!r}" * bool(named)
+        expected = "a problem that includes '7'"
+        if named:
+            expected += f" and {named!r}"
         t.require(any("7" in problem and named in problem for problem in got), why, expected)
     got = " ".join(t([step(7, "save", "b.py"), step(8, "polish", "a.py")], files, tested))
     t.require(

@@ -2,17 +2,16 @@
 
 import dataclasses
 import importlib
-import json
 import linecache
 import sys
 import traceback
 from collections.abc import Callable
 from dataclasses import dataclass
 from types import FrameType
-from typing import Any, NoReturn
+from typing import Any, NoReturn, Protocol
 
-from agentkit.inside import load_answer
-from agentkit.wire import encode
+from agentkit.remote.pipe import load_answer
+from agentkit.serialise import encode
 
 MOST_LINES = 100_000  # executed in one call; no honest answer comes near
 
@@ -28,6 +27,13 @@ class Feedback:
     line: str = ""
     printed: str = ""
     cases: int = 0
+    endless: bool = False  # it was stopped at a limit
+
+
+class Told(Protocol):
+    """Feedback that has reached the notebook, in case the check goes no further. A list will do."""
+
+    def append(self, feedback: Feedback) -> None: ...
 
 
 class Wrong(BaseException):
@@ -51,9 +57,13 @@ def brief(value: object, indent: str = "") -> str:
         ]
         return f"{type(value).__name__}({', '.join(shown)})"
     if isinstance(value, list | tuple):
-        items = [brief(item, indent + " ") for item in value[:12]] + ["..."] * (len(value) > 12)
+        items = [brief(item, indent + " ") for item in value[:12]]
+        if len(value) > 12:
+            items.append("...")
         inside = (", " if sum(map(len, items)) < 60 else f",\n{indent} ").join(items)
-        return f"[{inside}]" if isinstance(value, list) else f"({inside}{',' * (len(items) == 1)})"
+        if isinstance(value, list):
+            return f"[{inside}]"
+        return f"({inside},)" if len(items) == 1 else f"({inside})"
     if isinstance(value, dict):
         return "{" + ", ".join(f"{key!r}: {brief(item)}" for key, item in value.items()) + "}"
     text = getattr(value, "__name__", "") if callable(value) else repr(value)
@@ -61,11 +71,12 @@ def brief(value: object, indent: str = "") -> str:
 
 
 class Trial:
-    def __init__(self, name: str, tell: Callable[[Feedback], object]) -> None:
-        self.name, self.file, self.tell = name, f"<your {name}>", tell
+    def __init__(self, name: str, told: Told) -> None:
+        self.name, self.file, self.told = name, f"<your {name}>", told
         self.function: Callable[..., Any] = print
         self.call, self.line, self.cases, self.lines_run = "", 0, 0, 0
         self.got: object = None
+        self.endless = False
 
     def __call__(
         self, *args: object, raising: str = "", may_raise: type[Exception] | None = None
@@ -75,7 +86,7 @@ class Trial:
         long = sum(map(len, shown)) > 70
         inside = "\n  " + ",\n  ".join(shown) + "\n" if long else ", ".join(shown)
         self.call, self.cases = f"{self.name}({inside})", self.cases + 1
-        self.tell(self.feedback("Your code ended the check before it finished."))
+        self.told.append(self.feedback("Your code ended the check before it finished."))
         self.got = self.watch(lambda: self.function(*args), raising, may_raise)
         if repr(args) != before:
             why = "Your function changed an argument. Its caller still needs the original."
@@ -113,9 +124,12 @@ class Trial:
         self.line = frame.f_lineno
         self.lines_run += event == "line"
         if self.lines_run > MOST_LINES:
-            why = f"Endless loop: {self.name} was stopped after running {MOST_LINES:,} lines."
-            raise Wrong(why, "it returns", "it was still running")
+            self.stop_endless(f"{self.name} was stopped after running {MOST_LINES:,} lines.")
         return self.trace
+
+    def stop_endless(self, how: str) -> NoReturn:
+        self.endless = True
+        raise Wrong(f"Endless loop: {how}", "it returns", "it was still running")
 
     def fail(self, why: str, expected: object, yours: object = ...) -> NoReturn:
         if self.got is None and yours is ... and expected is not None:
@@ -137,7 +151,9 @@ class Trial:
     def feedback(self, why: str, expected: str = "", yours: str = "") -> Feedback:
         text = linecache.getline(self.file, self.line).strip()
         line = f"line {self.line}: {text}" if text and yours else ""
-        return Feedback(self.name, "failed", why, self.call, expected, yours, line)
+        return Feedback(
+            self.name, "failed", why, self.call, expected, yours, line, endless=self.endless
+        )
 
 
 def kinds(value: object) -> object:
@@ -146,8 +162,8 @@ def kinds(value: object) -> object:
     return type(value).__name__ if dataclasses.is_dataclass(value) else None
 
 
-def judge(part: str, name: str, source: str, tell: Callable[[Feedback], object]) -> Feedback:
-    trial = Trial(name, tell)
+def judge(part: str, name: str, source: str, told: Told) -> Feedback:
+    trial = Trial(name, told)
     check = getattr(importlib.import_module(f"agentkit.course.checks.{part}"), name)
     try:
         names = trial.watch(lambda: load_answer(name, source), "The cell itself did not run.")
@@ -163,16 +179,8 @@ def judge(part: str, name: str, source: str, tell: Callable[[Feedback], object])
     return Feedback(name, "passed", cases=trial.cases)
 
 
-def main(send: Callable[[str], str]) -> None:
-    def tell(feedback: Feedback) -> None:
-        send(json.dumps(encode(feedback)))
-
-    part, name, source = json.loads(send("job"))
-    tell(judge(part, name, source, tell))
-
-
-def main_for_many(send: Callable[[str], str]) -> None:
-    """Report only the names of the answers that pass."""
-    for part, name, source in json.loads(send("job")):
-        if judge(part, name, source, lambda _: None).status == "passed":
-            send(name)
+def judge_many(jobs: list[list[str]], told: Told) -> None:
+    """Each job is what `judge` takes. Only the answers that pass are reported."""
+    for part, name, source in jobs:
+        if judge(part, name, source, []).status == "passed":
+            told.append(Feedback(name, "passed"))

@@ -7,14 +7,13 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from dataclasses import dataclass, replace
 
-from agentkit.course.answers import AGENT
 from agentkit.course.capstone.referee import Referee, Report, open_referee
 from agentkit.course.checker import check_answers
 from agentkit.course.checks.trial import Feedback
 from agentkit.course.classroom.gathering import Entry, Problem
 from agentkit.course.exercise import parts_among
 from agentkit.course.quiz import RIGHT
-from agentkit.harness.remote import ENDLESS
+from agentkit.remote.learner import AGENT
 from agentkit.sandbox import Sandbox
 
 
@@ -53,7 +52,7 @@ class Grade:
 def grade_one(entry: Entry, referee: Referee, seed: int | None) -> Grade:
     answers, notes, report = entry.submission.answers, list(entry.notes), None
     feedback = check_answers(answers, referee.guest)
-    endless = [name for name, found in feedback.items() if "endless loop" in found.why.lower()]
+    endless = [name for name, found in feedback.items() if found.endless]
     if AGENT in answers and seed is not None:
         own = {
             name: text
@@ -62,8 +61,10 @@ def grade_one(entry: Entry, referee: Referee, seed: int | None) -> Grade:
         }
         report = referee.score(own | {AGENT: answers[AGENT]}, seed)
         report = replace(report, scores=[replace(s, trace=[], handoff="") for s in report.scores])
-        endless += [AGENT] * (ENDLESS in report.scores[-1].stop.detail)
-    notes += [f"Stopped at a limit: {', '.join(endless)}."] * bool(endless)
+        if report.scores[-1].endless:
+            endless.append(AGENT)
+    if endless:
+        notes.append(f"Stopped at a limit: {', '.join(endless)}.")
     return Grade(entry, feedback, report, tuple(notes))
 
 
@@ -95,6 +96,5 @@ def grade_class(
         for _ in as_completed(jobs):
             done()
     results = [job.result() for job in jobs]
-    return [r for r in results if isinstance(r, Grade)], [
-        r for r in results if isinstance(r, Problem)
-    ]
+    grades = [result for result in results if isinstance(result, Grade)]
+    return grades, [result for result in results if isinstance(result, Problem)]

@@ -11,8 +11,9 @@ from agentkit.core import InputError
 from agentkit.course import answers
 from agentkit.course.exercise import exercises
 from agentkit.course.quiz import Response, questions, read_response, saved_responses
-from agentkit.files import to_text, write_whole
-from agentkit.wire import encode
+from agentkit.files import write_whole
+from agentkit.remote.learner import AGENT
+from agentkit.serialise import encode
 
 FORMAT = {"format": "agentkit-submission", "version": 1}
 LARGEST = 2_000_000
@@ -28,7 +29,7 @@ class Submission:
 
     @property
     def contents(self) -> str:
-        count, agent = len(self.answers.keys() & exercises()), answers.AGENT in self.answers
+        count, agent = len(self.answers.keys() & exercises()), AGENT in self.answers
         capstone = "yes" if agent else "no"
         return f"Exercises: {count}. Questions: {len(self.quiz)}. Capstone: {capstone}."
 
@@ -55,17 +56,15 @@ def read_submission(data: bytes) -> tuple[Submission, list[str]]:
     """Return all that is sound, with a note of anything that was left out."""
     if len(data) > LARGEST:
         raise InputError(f"It is over {LARGEST // 10**6} MB, which no submission is.")
-    text = to_text(data)
+    cure = "Ask for the file that `agentkit submit` writes."
     try:
-        found = json.loads(text)
-    except (ValueError, RecursionError):
+        found = json.loads(data)
+    except (ValueError, RecursionError) as error:
+        if b"agentkit-submission" in data[:200]:
+            raise InputError(f"It is damaged or cut short ({error}). {cure}") from None
         found = None
     if not isinstance(found, dict) or found.get("format") != FORMAT["format"]:
-        damaged = found is None and "agentkit-submission" in text[:200]
-        what = (
-            "damaged or cut short" if damaged else "not a submission" if text.strip() else "empty"
-        )
-        raise InputError(f"It is {what}. Ask for the file that `agentkit submit` writes.")
+        raise InputError(f"It is {'not a submission' if data.strip() else 'empty'}. {cure}")
     if found.get("version") != FORMAT["version"]:
         raise InputError("It comes from a newer agentkit. Update yours, and grade again.")
     name, given, quiz = found.get("name"), found.get("answers"), found.get("quiz")
@@ -79,7 +78,7 @@ def read_submission(data: bytes) -> tuple[Submission, list[str]]:
     sources = {
         key: source
         for key, source in given.items()
-        if key in (*exercises(), answers.AGENT)
+        if key in (*exercises(), AGENT)
         and isinstance(source, str)
         and len(source) <= answers.LARGEST
     }
@@ -88,6 +87,6 @@ def read_submission(data: bytes) -> tuple[Submission, list[str]]:
         with contextlib.suppress(TypeError, ValueError):
             responses[key] = read_response(questions()[key], quiz[key])
     left = [*(key for key in given if key not in sources), *(k for k in quiz if k not in responses)]
-    notes = [f"Left out as unknown, damaged or too long: {', '.join(left)[:200]}."] * bool(left)
+    notes = [f"Left out as unknown, damaged or too long: {', '.join(left)[:200]}."] if left else []
     name = " ".join(name.split())[:LONGEST_NAME]
     return Submission(name, str(found.get("time", ""))[:25], sources, responses), notes

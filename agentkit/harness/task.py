@@ -1,6 +1,5 @@
-"""Reads a user's folder, and agrees a task on it."""
+"""Agrees a task on a user's folder, from their options and its task.toml."""
 
-import os
 import tomllib
 from collections.abc import Sequence
 from fnmatch import fnmatchcase
@@ -8,42 +7,13 @@ from pathlib import Path
 from unicodedata import normalize
 
 from agentkit.core import InputError, Task
-from agentkit.files import is_inside, to_text
-from agentkit.harness.policy import is_hidden, normal, why_protected
+from agentkit.files import is_inside, normal
+from agentkit.harness.policy import check_task, why_protected
+from agentkit.harness.workspace import snapshot
 
-MOST_FILES = 5000
-MOST_BYTES = 50 << 20
-# A folder that holds one of these sets is an environment or an earlier run, whatever its name.
-NOT_PROJECT = [("pyvenv.cfg",), ("conda-meta",), ("trace.jsonl", "workspace")]
 TOML_CURE = (
     'Write each line as edit = "src/a.py", with straight quotes, plain spaces and / in paths.'
 )
-
-
-def snapshot(root: Path) -> dict[str, bytes]:
-    """Read a project, leaving out links, secrets and clutter."""
-    found, total = [], 0
-    try:
-        for folder, folders, names in os.walk(root):
-            folders[:] = [name for name in folders if belongs(Path(folder, name))]
-            for path in (Path(folder, name) for name in names):
-                if path.is_file() and belongs(path) and path != root / "task.toml":
-                    found.append(path)
-                    total += path.stat().st_size
-                if len(found) > MOST_FILES or total > MOST_BYTES:
-                    raise InputError(
-                        f"{root} is too large: the limit is {MOST_FILES} files and "
-                        f"{MOST_BYTES >> 20} MB. Point at a smaller folder, or move data out."
-                    )
-        return dict(sorted((p.relative_to(root).as_posix(), p.read_bytes()) for p in found))
-    except OSError as error:
-        raise InputError(f"Cannot read {error.filename}: {error.strerror}.") from None
-
-
-def belongs(path: Path) -> bool:
-    if is_hidden(path.name) or path.resolve() != path.parent.resolve() / path.name:
-        return False  # the second test finds Windows junctions as well as links
-    return not (path.is_dir() and any(all((path / n).exists() for n in s) for s in NOT_PROJECT))
 
 
 def task_from_folder(
@@ -104,25 +74,13 @@ def same_name(a: str, b: str) -> bool:
     return normalize("NFC", a).lower() == normalize("NFC", b).lower()
 
 
-def check_task(task: Task, folder: Path) -> None:
-    if not folder.is_dir():
-        raise InputError(f"{folder} is not a folder.")
-    for path in task.editable:
-        if why := why_protected(path, task.tests):
-            raise InputError(f"{why} Name the code under test with --edit.")
-        target = folder.resolve() / path
-        if path != normal(path) or target.resolve() != target or target.is_dir():
-            raise InputError(f"{path} is not a plain path to a file. Name the file itself.")
-    for test in task.tests:
-        if test.startswith(("-", "@")):
-            raise InputError(f"--tests takes paths, not options such as {test}. Select with -k.")
-
-
 def read_task_file(path: Path) -> dict[str, list[str]]:
     if not path.is_file():
         return {}
     try:
-        saved = tomllib.loads(to_text(path.read_bytes()))
+        saved = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+    except UnicodeError as error:
+        raise InputError(f"{path} is not UTF-8 ({error}). Save it as UTF-8.") from None
     except (tomllib.TOMLDecodeError, OSError) as error:
         raise InputError(f"Cannot read {path}: {error}. {TOML_CURE}") from None
     settings = {key: value if isinstance(value, list) else [value] for key, value in saved.items()}

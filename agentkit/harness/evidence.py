@@ -1,17 +1,18 @@
-"""Reads the test run that comes before any edit: what must pass, or what is missing."""
+"""What the tests can show. The run before any edit fixes what must pass, or what is missing."""
 
 import ast
 import re
 import sys
 from collections.abc import Iterable, Mapping
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from importlib import import_module
 from pathlib import PurePosixPath
 
-from agentkit import splice
-from agentkit.core import Evidence, Expected, PytestRun, Task
+from agentkit import code_edits
+from agentkit.core import Evidence, Expected, PytestRun, Stop, Task
 from agentkit.execution import read_report
-from agentkit.files import to_text
+from agentkit.harness.journal import Record
+from agentkit.serialise import decode
 
 OWN_PYTHON = "Run with --not-a-sandbox --python PATH, naming an interpreter that has it."
 NO_MODULE = re.compile(r"ModuleNotFoundError: No module named '(\w+)([\w.]*)'")
@@ -22,6 +23,66 @@ NOT_IN_GUEST = re.compile(
 NO_ATTRIBUTE = re.compile(r"module '(os|socket|signal|select|time)' has no attribute '(\w+)'")
 PLUGIN_OPTIONS = {"--cov": "pytest-cov", "-n": "pytest-xdist", "--timeout": "pytest-timeout"}
 LACKS_PLUGIN = re.compile(r"fixture '\w+' not found|async def functions are not natively supported")
+
+
+@dataclass
+class Known:
+    """What a journal has shown so far. The same reading serves a live run and a resumed one."""
+
+    revision: str = ""
+    expected: Expected = field(default_factory=Expected)
+    evidence: Evidence | None = None  # the latest
+    by_revision: dict[str, Evidence] = field(default_factory=dict)
+    undo: dict[str, bytes | None] = field(default_factory=dict)  # each patched file, as it was
+    approved: set[str] = field(default_factory=set)
+    denied: set[str] = field(default_factory=set)
+    # For each revision and way of testing it: what its first run gave, and what has differed since.
+    first_runs: dict[str, Evidence] = field(default_factory=dict)
+    flaky: dict[str, set[str]] = field(default_factory=dict)
+
+    def learn(self, record: Record) -> None:
+        self.revision = record.get("revision", self.revision)
+        if record["type"] != "result":
+            return
+        if "expected" in record:
+            self.expected = decode(Expected, record["expected"])
+        if "before" in record:
+            self.undo[record["path"]] = decode(bytes | None, record["before"])
+        if record.get("asked"):
+            (self.approved if record["result"] else self.denied).add(record["path"])
+        if record["action"] == "brief":
+            self.evidence = read_report(decode(PytestRun, record["result"]["run"]))
+        if record["action"] == "run_tests":
+            self.evidence = now = read_report(decode(PytestRun, record["result"]))
+            self.by_revision[now.revision] = now
+            if not self.expected.missing:
+                first = self.first_runs.setdefault(record["conditions"], now)
+                differing = ({*first.passed} ^ {*now.passed}) | ({*first.failed} ^ {*now.failed})
+                self.flaky.setdefault(record["conditions"], set()).update(differing)
+
+
+def known_from(records: list[Record]) -> Known:
+    known = Known()
+    for record in records:
+        known.learn(record)
+    return known
+
+
+def why_unusable(record: Record, known: Known) -> Stop | None:
+    """After a run of the tests: a stop, if they can never show that the work is done."""
+    if record["verdict"] == "blocked":
+        why = known.expected.missing or "No tests are selected. Correct -k or --tests."
+        detail, _, cure = why.rpartition(". ")  # each reason below ends with its cure
+        return Stop("blocked", f"{detail}.", f"{cure} Then resume, or run again.")
+    if flaky := known.flaky.get(record["conditions"]):
+        detail = f"Flaky: one revision gave differing results for {', '.join(sorted(flaky))}."
+        return Stop("blocked", detail, "Make that test stable, or leave it out with -k.")
+    return None
+
+
+def selection(task: Task) -> list[str]:
+    """The task's tests, as pytest's arguments."""
+    return [*task.tests, "-k", task.select] if task.select else [*task.tests]
 
 
 def expectation(run: PytestRun, task: Task, files: Mapping[str, bytes], isolated: bool) -> Expected:
@@ -79,7 +140,7 @@ def what_is_missing(
     for failure in evidence.failures:
         path = failure.test
         unreadable = path in files and re.search("(Syntax|Indentation)Error", failure.message)
-        if unreadable and (why := splice.syntax_error(path, to_text(files[path]))):
+        if unreadable and (why := code_edits.syntax_error(path, files[path])):
             return f"{why} Tests are never editable, so correct it yourself."
     for path in task.editable:
         if any(test.startswith(f"{path}::") for test in evidence.collected):
@@ -124,7 +185,7 @@ def third_party(
     known |= {*sys.stdlib_module_names, *to_write, "pytest", "_pytest", "setuptools"}
     imported = set()
     for path in files if at_top_of is None else at_top_of:
-        tree = splice.parse(to_text(files[path]) if path.endswith(".py") else "")
+        tree = code_edits.parse(files[path] if path.endswith(".py") else "")
         for node in ast.walk(tree) if at_top_of is None else tree.body:
             if isinstance(node, ast.Import):
                 imported |= {alias.name.split(".")[0] for alias in node.names}

@@ -1,4 +1,4 @@
-"""Builds the guest (CPython and pytest, as WebAssembly) once, and keeps it in the cache."""
+"""The sandbox: CPython and pytest as WebAssembly. This guest is built once, and then cached."""
 
 import hashlib
 import importlib.util
@@ -10,8 +10,14 @@ import sys
 import tempfile
 from collections.abc import Callable
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from agentkit.core import InputError
+from agentkit.sandbox.box import Box
+from agentkit.sandbox.plain import PlainProcess
+
+if TYPE_CHECKING:  # it needs psutil, which is slow to import, so it is loaded on first use
+    from agentkit.sandbox.process import Child
 
 GUEST = Path(__file__).parent / "guest"
 WORKER = Path(__file__).parent / "worker.py"
@@ -26,6 +32,34 @@ class SandboxUnavailable(InputError):
             "plain subprocess, in which code can reach your files and network."
         )
         self.why = why
+
+
+class Sandbox(Box):
+    """CPython in WebAssembly, with no host files, environment, network or processes."""
+
+    label = "sandbox (WebAssembly)"
+    isolated = True
+
+    def _spawn(self) -> "Child":
+        from agentkit.sandbox.process import Child
+
+        for rebuild in (False, True):  # a cached guest may be damaged, or made for another CPU
+            child = Child([sys.executable, "-P", str(WORKER), str(ensure_guest(rebuild))])
+            if "ready" in child.greeting:
+                return child
+        raise SandboxUnavailable(child.greeting.get("crash", "its worker process did not start"))
+
+
+def best_box() -> Box:
+    """For code that no live model wrote: the sandbox, or else a plain process and a warning."""
+    box = Sandbox()
+    try:
+        box.warm_up()
+    except SandboxUnavailable as error:
+        print(f"The sandbox cannot be built here: {error.why}.", file=sys.stderr)
+        print(f"Code will run in a plain subprocess: {PlainProcess.label}.", file=sys.stderr)
+        return PlainProcess()
+    return box
 
 
 def guest_path() -> Path:

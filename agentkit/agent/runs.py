@@ -7,30 +7,28 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from agentkit.agent import DRIVERS, run_agent
-from agentkit.core import Budget, Evidence, Halt, InputError, Model, Spent, Stop, Task
-from agentkit.files import revision_of, sole_user, write_whole
-from agentkit.harness.host import Approver, Host
-from agentkit.harness.journal import FORMAT, VERSION, Journal, Record, Watcher
-from agentkit.harness.meter import Ledger, Meter
-from agentkit.harness.own_agent import Served, run_own_agent
-from agentkit.harness.project import check_task, snapshot
-from agentkit.harness.remote import handoff_inside, run_inside
+from agentkit.agent import in_sandbox
+from agentkit.agent.tools import READING_TOOLS
+from agentkit.agent.wiring import DRIVERS, run_agent
+from agentkit.core import Budget, Evidence, Halt, InputError, Model, Spent, Stop, Summary, Task
+from agentkit.files import revision_of, sole_user, to_text, write_whole
+from agentkit.harness.budget import Ledger, Meter
+from agentkit.harness.harness import Approver, LocalHarness
+from agentkit.harness.journal import FORMAT, VERSION, Diverged, Journal, Record, Watcher, can_replay
+from agentkit.harness.policy import check_task
 from agentkit.harness.report import summarise
-from agentkit.harness.steps import Diverged, Steps, this_leg
-from agentkit.harness.workspace import Workspace, readable
-from agentkit.inside import crashed
+from agentkit.harness.workspace import Workspace, snapshot
 from agentkit.models import describe, load_model
 from agentkit.parts import Parts
-from agentkit.redaction import redact
+from agentkit.remote.learner import AGENT, Ending
+from agentkit.remote.pipe import what_was_raised
 from agentkit.sandbox import Box, Sandbox, best_box
+from agentkit.serialise import decode, encode, redact
 from agentkit.stopping import write_handoff
-from agentkit.wire import decode, encode
-from agentkit.world import World
 
 # Parts to run here, or the source of a learner's functions, by name, to run in the sandbox.
-# If one is called "agent", it takes the place of our wiring too.
 Agent = Parts | Mapping[str, str]
+INTERRUPTED = Stop("blocked", "Interrupted by Ctrl-C.", "Resume when ready.")
 
 
 @dataclass(frozen=True)
@@ -69,13 +67,8 @@ def run(
             raise InputError(f"{folder} is in use. Resume the run in it, or choose another --out.")
         box = stack.enter_context(ready(box, model))
         stack.enter_context(sole_user(folder / ".lock", f"The run in {folder}"))
-        Workspace(folder).create(files)
-        journal = Journal(folder / "trace.jsonl", watch)
         settings = {"driver": driver, "seed": seed, "own_parts": own(parts)}
-        opening = {"format": FORMAT, "version": VERSION, "revision": revision_of(files)}
-        journal.append(
-            "start", **opening, afresh=True, **header(task, budget, model, box, settings)
-        )
+        journal = begin(folder, files, header(task, budget, model, box, settings), watch)
         return drive(journal, model, box, parts, approve)
 
 
@@ -96,7 +89,7 @@ def resume(
     with sole_user(folder / ".lock", f"The run in {folder}"):
         journal = Journal(folder / "trace.jsonl", watch)
         journal.load()
-        old_task, old_budget, settings = terms(journal)
+        old_task, old_budget, settings = journal.terms()
         task, budget = task or old_task, budget or old_budget
         check_task(task, folder / "workspace")
         if box is None and not settings["isolated"] and settings["live"]:
@@ -109,8 +102,8 @@ def resume(
         with ready(box, model) as box:
             revision = revision_of(Workspace(folder).files())
             same = task == old_task and box.isolated == settings["isolated"]
-            same &= "agent" not in own(parts)  # a learner's own agent keeps its own state
-            afresh = not (same and can_replay(this_leg(journal.records), revision))
+            same &= AGENT not in own(parts)  # a learner's own agent keeps its own state
+            afresh = not (same and can_replay(journal, revision))
             settings = header(task, budget, model, box, settings | {"own_parts": own(parts)})
             journal.append(
                 "resume", afresh=afresh, revision=revision, torn=journal.torn, **settings
@@ -124,80 +117,92 @@ def agreed(out: Path) -> tuple[Task, Budget, Record]:
     journal.load()
     if not all((out / name).is_dir() for name in ("workspace", ".original")):
         raise InputError(f"{out} lacks workspace or .original. Restore it, or start a new run.")
-    return terms(journal)
+    return journal.terms()
 
 
-def terms(journal: Journal) -> tuple[Task, Budget, Record]:
-    last = journal.latest("start", "resume")
-    try:
-        return decode(Task, last["task"]), decode(Budget, last["budget"]), dict(last["settings"])
-    except (KeyError, TypeError) as error:
-        raise InputError(f"{journal.path} is damaged ({error}). Start a new run.") from None
-
-
-def can_replay(leg: list[Record], revision: str) -> bool:
-    """Can the agent pick up its train of thought? Not if the files moved, or it was a dead end."""
-    known = [record["revision"] for record in leg if "revision" in record][-1:]
-    steps = [record for record in leg if record["type"] in ("intent", "result")]
-    known += [record["after"] for record in steps[-1:] if "after" in record]  # killed mid-write
-    dead_end = leg[-1]["type"] == "stop" and not leg[-1]["cut_short"]
-    return revision in known and not dead_end and not any(r.get("redacted") for r in leg)
+def begin(out: Path, files: dict[str, bytes], terms: Record, watch: Watcher | None) -> Journal:
+    """Copy the project into a run's folder, and open its journal."""
+    Workspace(out).create(files)
+    journal = Journal(out / "trace.jsonl", watch)
+    opening = {"format": FORMAT, "version": VERSION, "revision": revision_of(files)}
+    journal.append("start", **opening, afresh=True, **terms)
+    return journal
 
 
 def drive(
     journal: Journal, model: Model, box: Box, parts: Agent | None, approve: Approver | None
 ) -> Result:
-    task, budget, settings = terms(journal)
-    workspace, parts = Workspace(journal.path.parent), Parts() if parts is None else parts
+    """Let the agent work until something stops it. However that happens, the run is finished."""
+    task, budget, settings = journal.terms()
+    parts = Parts() if parts is None else parts
     ledgers = [record["ledger"] for record in journal.records if "ledger" in record]
     meter = Meter(budget, decode(Ledger, ledgers[-1]) if ledgers else Ledger())
     if journal.records[-1]["afresh"]:
         meter.progressed(0)
-    interrupted, handoff = False, ""
     try:
-        host = Host(task, model, box, workspace, Steps(journal, meter), settings["seed"], approve)
-        if isinstance(parts, Parts):
-            stop = decode(Stop, encode(run_agent(task, budget, host, parts, settings["driver"])))
-        elif "agent" in parts:
-            host.brief()  # so that the harness knows for itself what a pass must show
-            with best_box() as guest:
-                ending = run_own_agent(task, budget, Served(host), World, parts, guest)
-            stop, handoff = ending.stop, ending.handoff
-        else:
-            stop = run_inside(task, budget, host, parts, settings["driver"])
+        ending = work(LocalHarness(journal, meter, model, box, READING_TOOLS, approve), parts)
     except Diverged:
+        revision = revision_of(Workspace(journal.path.parent).files())
         again = header(task, budget, model, box, settings)
-        journal.append("resume", afresh=True, revision=revision_of(workspace.files()), **again)
+        journal.append("resume", afresh=True, revision=revision, **again)
         return drive(journal, model, box, parts, approve)
     except Halt as halt:
-        stop = halt.stop
+        ending = Ending(halt.stop)
     except KeyboardInterrupt:
-        stop, interrupted = Stop("blocked", "Interrupted by Ctrl-C.", "Resume when ready."), True
+        ending = Ending(INTERRUPTED)
     except (InputError, OSError) as error:
-        stop = Stop("blocked", str(error))
+        ending = Ending(Stop("blocked", str(error)))
     except Exception as error:
-        stop = crashed(error)
+        ending = in_sandbox.crash(what_was_raised(error))
+    return finish(journal, ending, meter.ledger, parts)
 
-    ledger = meter.ledger
-    summary = summarise(task, stop, journal.records, workspace, budget, ledger)
-    if summary.stop.reason != stop.reason:  # the agent's own account has been overruled
-        handoff = ""
-    with contextlib.suppress(Exception):  # a broken part must not cost the run its handoff
-        if isinstance(parts, Parts):
-            handoff = parts.write_handoff(summary) + ""
-        elif "write_handoff" in parts and not handoff:
-            handoff = handoff_inside(summary, parts["write_handoff"])
-    handoff = handoff or write_handoff(summary)
+
+def work(harness: LocalHarness, parts: Agent) -> Ending:
+    task, budget, driver = harness.task, harness.meter.budget, harness.settings["driver"]
+    if isinstance(parts, Parts):
+        stop = run_agent(task, budget, harness, parts, driver)
+        return Ending(decode(Stop, encode(stop)))  # a swapped `run_loop` could return anything
+    with best_box() as guest:
+        if AGENT in parts:
+            harness.brief()  # so that the harness knows for itself what a pass must show
+            return in_sandbox.run_their_agent(guest, task, budget, harness, dict(parts), set())
+        return in_sandbox.run_their_parts(guest, task, budget, harness, dict(parts), driver)
+
+
+def finish(journal: Journal, ending: Ending, ledger: Ledger, parts: Agent) -> Result:
+    """Check the stop against the evidence, and leave the patch, the handoff and the last record."""
+    task, budget, _ = journal.terms()
+    workspace = Workspace(journal.path.parent)
+    summary = summarise(task, ending.stop, journal.records, workspace, budget, ledger)
+    stop = summary.stop
+    overruled = stop.reason != ending.stop.reason
+    handoff = ending.handoff if ending.handoff and not overruled else hand_off(summary, parts)
     write_whole(workspace.out / "patch.diff", workspace.patch())
     write_whole(workspace.out / "handoff.md", redact(handoff).encode("utf-8", "backslashreplace"))
-    waiting = [r for r in journal.records if r["type"] in ("intent", "result", "note")][-1:]
-    asking = any(r["type"] == "intent" and r["action"] == "ask" for r in waiting)
-    cut_short = interrupted or asking or summary.stop.reason in ("budget_exhausted", "completed")
-    journal.append("stop", **encode(summary.stop), cut_short=cut_short, ledger=encode(ledger))
-    files = {path: readable(new or b"") or "" for path, (_, new) in workspace.changes().items()}
+    # A run that was cut short can go on where it was. Any other came to a dead end.
+    last = journal.latest("intent", "result", "note")
+    asking = (last.get("type"), last.get("action")) == ("intent", "ask")
+    cut_short = stop == INTERRUPTED or asking or stop.reason in ("budget_exhausted", "completed")
+    journal.append("stop", **encode(stop), cut_short=cut_short, ledger=encode(ledger))
+    files = {}
+    for path, (_, new) in workspace.changes().items():
+        files[path] = ""
+        with contextlib.suppress(InputError):  # a person may have put anything in the workspace
+            files[path] = to_text(path, new or b"")
     return Result(
-        summary.stop, ledger.spent, summary.patch, files, summary.evidence, handoff, journal.records
+        stop, ledger.spent, summary.patch, files, summary.evidence, handoff, journal.records
     )
+
+
+def hand_off(summary: Summary, parts: Agent) -> str:
+    handoff = ""
+    with contextlib.suppress(Exception):  # a broken part must not cost the run its handoff
+        if isinstance(parts, Parts):
+            handoff = decode(str, parts.write_handoff(summary))
+        elif "write_handoff" in parts:
+            with best_box() as guest:
+                handoff = in_sandbox.run_their_handoff(guest, summary, parts["write_handoff"])
+    return handoff or write_handoff(summary)
 
 
 def header(task: Task, budget: Budget, model: Model, box: Box, settings: Record) -> Record:

@@ -1,11 +1,17 @@
-"""Records to JSON and back, for the journal and for the pipe to the sandbox."""
+"""Records to JSON and back, for the journal and the pipe, with no API key left in the text."""
 
 import dataclasses
 import functools
+import json
+import os
+import re
 import types
 import typing
 from typing import Any
 
+KEY_NAME = re.compile(r"API_?KEY|ACCESS_KEY|_TOKEN$|SECRET|PASSWORD", re.IGNORECASE)
+IN_ADDRESS = re.compile(r"(?<=://)[^/@\s]+(?=@)|(?<=key=)[^&\s]+|(?<=token=)[^&\s]+", re.IGNORECASE)
+names_a_key = functools.cache(KEY_NAME.search)  # asked of every variable, for every record
 hints = functools.cache(typing.get_type_hints)
 
 
@@ -41,3 +47,18 @@ def decode(kind: Any, data: Any) -> Any:
     if origin is None and isinstance(data, (int, float) if kind is float else kind):
         return data
     raise TypeError(f"expected {getattr(kind, '__name__', kind)}, got {data!r:.80}")
+
+
+def redact(text: str, shortest: int = 12, quoted: bool = False) -> str:
+    """Blank the value of each key in the environment. `quoted` is for text that is JSON.
+
+    Short values are spared by default: "ollama" and "not-needed" are common stand-ins.
+    """
+    for name in filter(names_a_key, os.environ):
+        if len(value := os.environ.get(name, "")) >= shortest and not value.isdigit():
+            text = text.replace(json.dumps(value)[1:-1] if quoted else value, "[redacted]")
+    return text
+
+
+def redact_address(text: str) -> str:
+    return IN_ADDRESS.sub("[redacted]", text)

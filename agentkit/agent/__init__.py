@@ -1,0 +1,1 @@
+"""The agent: the parts, wired together. Start reading at runs.py."""

@@ -1,0 +1,59 @@
+"""The wiring: lesson 1's loop, a driver that supplies its steps, and lesson 6's check."""
+
+from collections.abc import Callable
+from typing import Protocol
+
+from agentkit.agent.guided import Guided
+from agentkit.agent.model_driven import ModelDriven
+from agentkit.agent.tools import Work
+from agentkit.core import Budget, Halt, Harness, Message, Reply, Spent, Stop, Task
+from agentkit.parts import Parts
+from agentkit.remote.learner import Answers, Ending, assemble
+
+
+class Driver(Protocol):
+    """What chooses the actions. `reason`, `act` and `update` are handed to `run_loop`."""
+
+    turn: Spent  # the least that one more turn would spend
+
+    def opening(self) -> list[Message]: ...
+    def prepare(self) -> Stop | None: ...  # before each turn: a Stop if there is nothing to try
+    def reason(self, history: list[Message]) -> Reply: ...
+    def act(self, reply: Reply) -> list[str]: ...
+    def update(
+        self, history: list[Message], reply: Reply, observations: list[str]
+    ) -> list[Message]: ...
+
+
+DRIVERS: dict[str, Callable[[Work], Driver]] = {"guided": Guided, "tools": ModelDriven}
+
+
+def run_agent(task: Task, budget: Budget, harness: Harness, parts: Parts, name: str) -> Stop:
+    work = Work(task, budget, harness, parts)
+    driver = DRIVERS[name](work)
+
+    def check_stop(history: list[Message]) -> Stop | None:
+        """It goes by the evidence, since what a history says is only a claim."""
+        if not work.objection():
+            return Stop("completed", "Every expected test passed on the current revision.")
+        return (
+            parts.detect_no_progress(work.revisions, work.results, work.idle)
+            or parts.check_budget(budget, harness.spent(), driver.turn)
+            or driver.prepare()
+        )
+
+    history = driver.opening()
+    max_turns = 10**6 if budget.model_calls is None else budget.model_calls + 1
+    return check_stop(history) or parts.run_loop(
+        history, driver.reason, driver.act, driver.update, check_stop, max_turns
+    )
+
+
+def run_on_answers(
+    task: Task, budget: Budget, harness: Harness, answers: Answers, name: str
+) -> Ending:
+    """`run_agent`, as it is called in the sandbox."""
+    try:
+        return Ending(run_agent(task, budget, harness, assemble(answers), name))
+    except Halt as halt:
+        return Ending(halt.stop)

@@ -1,0 +1,292 @@
+"""Moves a function out of a model's reply and into a file, with what it needs and nothing else."""
+
+import ast
+import copy
+import itertools
+import re
+import sys
+import textwrap
+import warnings
+from collections.abc import Callable
+
+from agentkit.core import Reply
+from agentkit.generation import FENCED, THINKING
+
+Function = ast.FunctionDef | ast.AsyncFunctionDef
+Import = ast.Import | ast.ImportFrom
+UNREADABLE = (SyntaxError, ValueError, RecursionError, MemoryError)
+
+
+def parse(source: str | bytes) -> ast.Module:
+    """Parse what can be parsed. Anything else reads as an empty module."""
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            return ast.parse(source)
+    except UNREADABLE:
+        return ast.Module([], [])
+
+
+def syntax_error(path: str, source: str | bytes) -> str | None:
+    if not path.endswith(".py"):
+        return None
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            ast.parse(source.removeprefix("\ufeff") if isinstance(source, str) else source)
+    except UNREADABLE as error:
+        return f"{path} is not valid Python: {getattr(error, 'msg', error)}."
+    return None
+
+
+def find(source: str, name: str) -> Function | None:
+    nodes = ast.walk(parse(source))
+    return next((n for n in nodes if isinstance(n, Function) and n.name == name), None)
+
+
+def span(node: ast.stmt) -> slice:
+    first = min(part.lineno for part in [node, *getattr(node, "decorator_list", [])])
+    return slice(first - 1, node.end_lineno)
+
+
+def text_of(source: str, node: ast.stmt) -> str:
+    return textwrap.dedent("\n".join(source.split("\n")[span(node)])) + "\n"
+
+
+def definition(source: str, name: str) -> str:
+    node = find(source, name)
+    return text_of(source, node) if node else ""
+
+
+def stated(text: str, name: str) -> Function | None:
+    """The first signature of `name` in some prose, as a function with no body."""
+    found = re.search(rf"\b{re.escape(name)}\(.*", text)
+    rest = found[0][:1000] if found else ""
+    for closing in re.finditer(r"\)", rest):  # a default can have brackets of its own
+        if function := find(f"def {rest[: closing.end()]}: pass", name):
+            return function
+    return None
+
+
+def parameters(function: Function) -> tuple[str, ...]:
+    """Each parameter as it is written, less its type: ("a", "b=0", "*rest", "scale=1")."""
+    args = function.args
+
+    def written(parameter: ast.arg, default: ast.expr | None) -> str:
+        # A default such as [] is often the very fault, and a model keeps what it is told to define.
+        if default is None or isinstance(default, ast.List | ast.Dict | ast.Set):
+            return parameter.arg
+        return f"{parameter.arg}={ast.unparse(default)}"
+
+    positional = [*args.posonlyargs, *args.args]
+    defaults = [None] * (len(positional) - len(args.defaults)) + [*args.defaults]
+    found = list(map(written, positional, defaults))
+    if args.posonlyargs:
+        found.insert(len(args.posonlyargs), "/")
+    if args.vararg or args.kwonlyargs:
+        found.append(f"*{args.vararg.arg}" if args.vararg else "*")
+    found += map(written, args.kwonlyargs, args.kw_defaults)
+    if args.kwarg:
+        found.append(f"**{args.kwarg.arg}")
+    return tuple(found)
+
+
+def has_code(source: str) -> bool:
+    tree = parse(source)
+    return bool(source.strip()) and not (len(tree.body) == 1 and ast.get_docstring(tree))
+
+
+def binds(node: ast.stmt) -> set[str]:
+    """The names that a top-level statement defines."""
+    if isinstance(node, Function | ast.ClassDef):
+        return {node.name}
+    if isinstance(node, Import):
+        return set(map(bound, node.names))
+    if isinstance(node, ast.Assign | ast.AnnAssign):
+        return names(node, ast.Store)
+    return set()
+
+
+def names(node: ast.AST, use: type[ast.expr_context]) -> set[str]:
+    return {n.id for n in ast.walk(node) if isinstance(n, ast.Name) and isinstance(n.ctx, use)}
+
+
+def needs(node: ast.stmt) -> set[str]:
+    parameters = {n.arg for n in ast.walk(node) if isinstance(n, ast.arg)}
+    return names(node, ast.Load) - names(node, ast.Store) - parameters
+
+
+def support(code: str, name: str) -> list[ast.stmt]:
+    """The imports, constants and helpers in `code` that the function `name` depends on."""
+    function = find(code, name)
+    wanted, chosen = needs(function) if function else set(), set()
+    top = [
+        n
+        for n in parse(code).body
+        if not (function and n.lineno <= function.lineno <= (n.end_lineno or 0))
+    ]
+    while new := [node for node in top if node not in chosen and binds(node) & wanted]:
+        chosen.update(new)
+        wanted = wanted.union(*map(needs, new))
+    return [node for node in top if node in chosen]
+
+
+def without_examples(code: str, name: str) -> str:
+    """Models like to add example calls, which would run on every import."""
+    if not find(code, name):
+        return code
+    return "\n".join(
+        [*(text_of(code, node) for node in support(code, name)), definition(code, name)]
+    )
+
+
+def merge(
+    source: str, name: str, code: str, replace_function: Callable[[str, str, str], str]
+) -> str:
+    """Put the function `name` from `code` into `source`, with what it depends on."""
+    code = without_clashes(code, source)
+    for each in [name, *sibling_methods(code, name)]:
+        new, old, text = find(code, each), find(source, each), definition(code, each)
+        if new and old is None and each != name:  # a new method goes after the one that calls it
+            source = replace_function(source, name, f"{definition(source, name)}\n{text}")
+        elif new and not (old and ast.dump(old) == ast.dump(new)):  # else keep our own comments
+            dropped = old.decorator_list if old and not new.decorator_list else []
+            decorators = "".join(f"@{ast.unparse(decorator)}\n" for decorator in dropped)
+            source = replace_function(source, each, decorators + text)
+        for node in support(code, each):
+            source = place(source, node, text_of(code, node), each)
+    return source
+
+
+def without_clashes(code: str, source: str) -> str:
+    """Give a new name to each import in `code` whose name already means something else in `source`.
+
+    `import datetime` would break a file that has `from datetime import datetime`, and the reply
+    would fail without it. So it becomes `import datetime as datetime_`, and the reply says that.
+    """
+    body = parse(source).body
+    meanings = {name: what for node in body for name, what in imported(node).items()}
+    defined = {name for node in body if not isinstance(node, Import) for name in binds(node)}
+    for node in parse(code).body:
+        for name, what in imported(node).items():
+            if name in meanings:
+                # A relative import cannot be told apart from the same one spelt in full.
+                clash = what != meanings[name] and "." not in (what[0], meanings[name][0])
+            else:  # a model may import a function from the very file that it is writing
+                clash = name in defined and what.partition(".")[0] in sys.stdlib_module_names
+            if clash:
+                new = f"{name}_"
+                while meanings.get(new) != what and re.search(rf"\b{new}\b", source + code):
+                    new += "_"
+                code = renamed(code, name, new)
+    return code
+
+
+def imported(node: ast.stmt) -> dict[str, str]:
+    """What each name that an import binds stands for: {"join": "os.path.join"}."""
+    if isinstance(node, ast.ImportFrom):
+        module = "." * node.level + (node.module or "")
+        return {alias.asname or alias.name: f"{module}.{alias.name}" for alias in node.names}
+    if isinstance(node, ast.Import):  # `import os.path` cannot be given another name for os
+        return {bound(a): a.name for a in node.names if a.asname or "." not in a.name}
+    return {}
+
+
+def bound(alias: ast.alias) -> str:
+    return alias.asname or alias.name.partition(".")[0]
+
+
+def renamed(code: str, old: str, new: str) -> str:
+    """Rename an imported name wherever it is used, and leave the rest as the model wrote it."""
+    edits: list[tuple[ast.expr | ast.alias, str]] = []
+    for statement in parse(code).body:
+        if isinstance(statement, Import):
+            for alias in (alias for alias in statement.names if bound(alias) == old):
+                edits.append((alias, f"{alias.name} as {new}"))
+            continue
+        local = [f for f in ast.walk(statement) if isinstance(f, Function) and old not in needs(f)]
+        spared = {node for function in local for node in ast.walk(function)}
+        for node in ast.walk(statement):
+            if isinstance(node, ast.Name) and node.id == old and node not in spared:
+                edits.append((node, new))
+    lines = code.encode().splitlines(keepends=True)  # the tree's columns count bytes
+    for place, text in sorted(edits, key=lambda edit: -edit[0].col_offset):
+        line = lines[place.lineno - 1]
+        start, end = line[: place.col_offset], line[place.end_col_offset :]
+        lines[place.lineno - 1] = start + text.encode() + end
+    return b"".join(lines).decode()
+
+
+def sibling_methods(code: str, name: str) -> list[str]:
+    """The methods in `code` that the method `name` reaches through `self`."""
+    found = [name]
+    for caller in found:  # the list grows as we go
+        used = re.findall(r"\bself\.(\w+)", definition(code, caller))
+        found += [each for each in dict.fromkeys(used) if each not in found and find(code, each)]
+    return found[1:]
+
+
+def place(source: str, node: ast.stmt, text: str, user: str) -> str:
+    """Put a supporting statement where its namesake is, or else ahead of the function `user`."""
+    if isinstance(node, Import):
+        return add_import(source, node, text)
+    body, lines = parse(source).body, source.split("\n")
+    twin = next((old for old in body if binds(old) & binds(node)), None)
+    if twin is None:
+        function = find(source, user)
+        homes = [old for old in body if function and old.lineno <= function.lineno]
+        lines.insert(span(homes[-1]).start if homes else len(lines), text + "\n")
+    elif not isinstance(twin, Import) and ast.dump(twin) != ast.dump(node):
+        lines[span(twin)] = [text.rstrip()]
+    return "\n".join(lines)
+
+
+def add_import(source: str, node: Import, text: str) -> str:
+    """Add an import after the file's own, less any name in it that the file has already."""
+    body, lines = parse(source).body, source.split("\n")
+    defined = {name for old in body for name in binds(old)}
+    modules = {alias.name for old in body if isinstance(old, ast.Import) for alias in old.names}
+
+    def is_new(alias: ast.alias) -> bool:
+        if "." in alias.name and not alias.asname:  # having xml.dom does not bring xml.sax
+            return alias.name not in modules
+        return bound(alias) not in defined
+
+    wanted = copy.copy(node)
+    wanted.names = list(filter(is_new, node.names))
+    if not wanted.names:
+        return source
+    text = text.rstrip() if wanted.names == node.names else ast.unparse(wanted)
+    head = body[:1] if body and is_doc(body[0]) else []
+    head += itertools.takewhile(lambda old: isinstance(old, Import), body[len(head) :])
+    if not head:
+        lines.insert(span(body[0]).start if body else 0, f"{text}\n\n")
+    elif isinstance(head[-1], Import):
+        lines.insert(span(head[-1]).stop, text)
+    else:
+        lines.insert(span(head[-1]).stop, f"\n{text}")
+    return "\n".join(lines)
+
+
+def is_doc(node: ast.stmt) -> bool:
+    return isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)
+
+
+def last_block(reply: Reply) -> str | None:
+    blocks = FENCED.findall(THINKING.sub("", reply.text))
+    return blocks[-1][2] if blocks and not reply.cut_off else None
+
+
+def lost_names(old: str, new: str) -> list[str]:
+    """What a rewritten file no longer defines. No test may notice that it has gone."""
+    defined = re.compile(r"^ *(?:async +)?(?:def|class) +(\w+)", re.MULTILINE)
+    return [name for name in defined.findall(old) if name not in defined.findall(new)]
+
+
+def lost_parameters(old: str, new: str, name: str) -> list[str]:
+    """What callers could pass to the function before, and no longer can."""
+
+    def taken(source: str) -> list[str]:
+        function = find(source, name)
+        written = parameters(function) if function else ()
+        return [each.partition("=")[0] for each in written if each not in ("/", "*")]
+
+    return [each for each in taken(old) if each not in taken(new)]

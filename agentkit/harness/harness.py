@@ -1,0 +1,319 @@
+"""The harness. It checks policy, budget and evidence for itself, whatever the parts decide."""
+
+import re
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+
+from agentkit.core import (
+    Brief,
+    Evidence,
+    Expected,
+    Halt,
+    Harness,
+    InputError,
+    Killed,
+    Message,
+    Model,
+    ModelError,
+    Outcome,
+    Output,
+    PytestRun,
+    Reply,
+    Request,
+    Spent,
+    Stop,
+    Tool,
+    size,
+)
+from agentkit.execution import authorise_edit, read_report
+from agentkit.files import LARGEST_FILE, normal, revision_of, to_bytes
+from agentkit.harness.budget import Meter, ask_within_budget, charge_lost_call
+from agentkit.harness.evidence import expectation, known_from, selection, why_unusable, widen
+from agentkit.harness.journal import Journal, Packed, Record, Replay, digest, pack
+from agentkit.harness.policy import why_protected
+from agentkit.harness.survey import survey
+from agentkit.harness.workspace import Workspace
+from agentkit.sandbox import Box
+from agentkit.serialise import decode, encode
+from agentkit.stopping import classify
+
+Approver = Callable[[str], bool]  # may the agent edit this path?
+RESEARCH = Spent(actions=1, research=1)
+EXECUTION = Spent(actions=1, executions=1)
+TEST_RUN = replace(EXECUTION, test_runs=1)
+MOST_REFUSALS = 3
+TEST_LISTS = ("collected", "selected", "passed", "skipped", "executed", "failed")
+
+
+class LocalHarness(Harness):
+    """The one real Harness. An agent that runs in the sandbox reaches it through the pipe."""
+
+    def __init__(
+        self,
+        journal: Journal,
+        meter: Meter,
+        model: Model,
+        box: Box,
+        reading_tools: Mapping[str, Callable[..., Outcome]],
+        approve: Approver | None = None,
+    ) -> None:
+        self.journal, self.meter, self.model, self.box = journal, meter, model, box
+        self.reading_tools, self.approve = reading_tools, approve
+        self.task, _, self.settings = journal.terms()
+        self.workspace = Workspace(journal.path.parent)
+        self.replay, self.known = Replay(journal), known_from(journal.records)
+        self.replies = sum(r["type"] == "result" and r["action"] == "ask" for r in journal.records)
+        self.refusals = 0
+        self.last_request = Packed()
+
+    def step(
+        self,
+        action: str,
+        args: Record,
+        cost: Spent,
+        perform: Callable[[Record], Record],
+        plan: Callable[[], Record] = dict,
+        key: str = "",
+    ) -> Record:
+        """Do one thing, once, and return the record of its result.
+
+        `plan` adds to the intent what a second try, after a kill, would have to know. A step that
+        brings its own `key` has no place in the order of steps.
+        """
+        in_order, key = not key, key or self.replay.next_key(action, args)
+        if key not in self.replay.results:
+            self.meter.allow(cost)
+            if key in self.replay.intents:
+                intent = self.replay.intents[key] | {"interrupted": True}
+            else:
+                intent = self.record("intent", key=key, action=action, args=args, **plan())
+            result = perform(intent)
+            self.meter.charge(cost)
+            self.replay.results[key] = self.record("result", key=key, action=action, **result)
+        if in_order:
+            self.replay.steps_taken += 1
+        self.known.learn(self.replay.results[key])
+        return self.replay.results[key]
+
+    def record(self, type: str, **fields: object) -> Record:
+        return self.journal.append(type, **encode(fields), ledger=encode(self.meter.ledger))
+
+    def note(self, kind: str, text: str) -> None:
+        note = {"kind": kind, "text": text[:2000]}
+        key = self.replay.next_key("note", note)
+        if key not in self.replay.results:
+            self.meter.allow(Spent())
+            if kind == "error":
+                self.meter.failed(digest(text))
+            self.record("note", key=key, **note)
+        self.replay.steps_taken += 1
+
+    def expected(self) -> Expected:
+        return self.known.expected
+
+    def revision(self) -> str:
+        return self.known.revision
+
+    def spent(self) -> Spent:
+        return Spent() if self.replay.catching_up else self.meter.spent  # a replayed step is free
+
+    # Asking the model
+
+    def ask(self, messages: tuple[Message, ...], tools: tuple[Tool, ...], why: str) -> Reply:
+        try:
+            return self.try_asking(messages, tools, why)
+        except ModelError as error:
+            raise Halt(error.stop) from None
+
+    def try_asking(self, messages: tuple[Message, ...], tools: tuple[Tool, ...], why: str) -> Reply:
+        # Each reply has a seed of its own, or asking again would only repeat the answer.
+        seed = self.settings["seed"] * 1000 + self.replies
+        request = Request(messages, tools, seed, self.meter.budget.longest_reply)
+        packed = pack(tuple(messages), self.last_request)
+        prompt = packed.tokens + (size(Message("system", repr(tools))) if tools else 0)
+
+        def retrying(text: str) -> None:
+            self.record("retry", text=text)
+
+        def perform(intent: Record) -> Record:
+            if intent.get("interrupted") and intent["key"] == self.journal.records[-2].get("key"):
+                charge_lost_call(self.model, prompt, self.meter)  # killed while waiting
+            reply = ask_within_budget(self.model, request, prompt, self.meter, retrying)
+            self.replies += 1
+            return {"why": why, "result": reply}
+
+        args = packed.args | {"tools": tools, "why": why}
+        record = self.step("ask", args, Spent(), perform, lambda: {"seed": seed})
+        if self.journal.packs:
+            self.last_request = replace(packed, key=record["key"])
+        reply: Reply = decode(Reply, record["result"])
+        return reply
+
+    # Reading
+
+    def look(self, tool: str, args: dict[str, str]) -> Outcome:
+        def perform(_: Record) -> Record:
+            files = self.workspace.files()
+            try:
+                outcome = self.reading_tools[tool](files, **args)
+            except Exception as error:  # it still counts as research, and must leave a result
+                outcome = Outcome(f"Error: {error}", "failed")
+            return {"result": outcome.text, "status": outcome.status}
+
+        record = self.step(tool, args, RESEARCH, perform)
+        return Outcome(record["result"], record.get("status", "ok"))
+
+    # Writing
+
+    def appeal(self, path: str, refusal: str) -> bool:
+        """Ask a person about a file outside the agreed ones. A refusal repeated ends the run."""
+        path, collected = normal(path), (self.known.evidence or Evidence()).collected
+        protected = why_protected(path, [*self.task.tests, *collected])
+        answered = path in self.known.approved | self.known.denied
+        asks = bool(self.approve) and not protected and not answered
+
+        def perform(_: Record) -> Record:
+            allowed = self.approve(path) if self.approve and asks else path in self.known.approved
+            if not allowed:
+                self.meter.failed(digest(refusal))
+            return {"result": bool(allowed), "path": path, "asked": asks}
+
+        if self.step("appeal", {"path": path}, Spent(approvals=int(asks)), perform)["result"]:
+            return True
+        self.refusals += 1
+        if self.refusals >= MOST_REFUSALS:
+            detail = f"{self.refusals} edits were refused. The last: {protected or refusal}"
+            # No option makes a test editable, so the usual advice would be no use.
+            cure = "If that file is wrong, change it yourself. If not, restate the task."
+            raise Halt(Stop("policy_denied", detail, cure if protected else ""))
+        return False
+
+    def write(self, path: str, content: str) -> Outcome:
+        refusal = authorise_edit(path, [*self.task.editable, *self.known.approved])
+        if refusal and not self.appeal(path, refusal):
+            return Outcome(f"Refused: {refusal}", "refused")
+        path = normal(path)
+        if len(content) > LARGEST_FILE:
+            return Outcome(f"Error: a file may hold at most {LARGEST_FILE} characters.", "failed")
+        if re.search(r"\n\[\d+ characters cut\]\n", content):
+            gap = "Error: this content has a gap where an observation was cut short."
+            return Outcome(gap, "failed")
+        try:
+            new = to_bytes(path, content, like=self.workspace.files().get(path, b""))
+        except InputError as error:
+            return Outcome(f"Error: {error}", "failed")
+        cost = Spent(actions=1, patches=1, files=int(path not in self.known.undo))
+        self.change("write_file", {"path": path, "content": content}, cost, new)
+        return Outcome(f"Wrote {path}", changed=path)
+
+    def roll_back(self, path: str) -> None:
+        if path in self.known.undo:
+            self.change("roll_back", {"path": path}, Spent(), self.known.undo[path])
+
+    def change(self, action: str, args: Record, cost: Spent, content: bytes | None) -> None:
+        path = args["path"]
+
+        def plan() -> Record:
+            files = self.workspace.files()
+            before = files.pop(path, None)
+            after = revision_of(files if content is None else files | {path: content})
+            return {"before": before, "after": after}
+
+        def perform(intent: Record) -> Record:
+            self.workspace.put(path, content)  # safe to repeat: the same bytes again
+            undo = {"before": intent["before"]} if action == "write_file" else {}
+            return {"path": path, "revision": intent["after"], **undo}
+
+        self.step(action, args, cost, perform, plan)
+
+    # Running
+
+    def launch(self, code: str, timeout: float) -> Output:
+        def perform(intent: Record) -> Record:
+            if intent.get("interrupted") and not self.box.isolated:  # it may have had effects
+                lost = b"Interrupted with an unknown result, and not run again."
+                return {"result": Output(b"", lost, None), "limit": "crash"}
+            allowed = self.meter.timeout(min(timeout, self.meter.budget.tool_seconds))
+            try:
+                output, limit = self.box.launch(code, allowed, self.workspace.files()), ""
+            except Killed as killed:
+                output, limit = killed.output, killed.limit
+            if output.exit_code != 0:
+                self.meter.failed(digest(output.stderr, limit))
+            return {"result": output, "limit": limit}
+
+        record = self.step("run_code", {"code": code}, EXECUTION, perform)
+        output: Output = decode(Output, record["result"])
+        if record["limit"]:
+            raise Killed(record["limit"], output)
+        return output
+
+    def run_tests(self) -> PytestRun:
+        return self.test("", self.workspace.files())
+
+    def test(self, role: str, files: dict[str, bytes], seconds: float | None = None) -> PytestRun:
+        """Run the tests. The harness's own opening runs have a role; the agent's have none."""
+        args, longest = selection(self.task), self.meter.budget.tool_seconds
+        seconds = min(seconds or longest, longest)
+        where = getattr(self.box, "python", self.box.label)
+        conditions = digest(revision_of(files), args, where, seconds)
+
+        def perform(_: Record) -> Record:
+            timeout = self.meter.timeout(seconds)
+            run = self.box.run_pytest(files, args, timeout)
+            if run.execution.limit == "time" and timeout < seconds:
+                self.meter.allow(Spent())  # the deadline ended it, which says nothing of the code
+            return self.weigh(run, role, files) | {"conditions": conditions}
+
+        key = f"{role}-{digest(conditions, self.task.editable)}" if role else ""
+        record = self.step("run_tests", {"role": role}, TEST_RUN, perform, key=key)
+        self.stop_if_unusable(record)
+        run: PytestRun = decode(PytestRun, record["result"])
+        return run
+
+    def weigh(self, run: PytestRun, role: str, files: dict[str, bytes]) -> Record:
+        """Judge a run of the tests with our own parts, and tell the meter if it is progress."""
+        evidence = read_report(run)
+        if role == "baseline":
+            expected = expectation(run, self.task, files, self.box.isolated)
+        else:
+            expected = widen(self.known.expected, run)
+        verdict, passed = classify(evidence, expected), len(evidence.passed)
+        if role or verdict == "usable_pass" or passed > self.meter.ledger.most_passed:
+            self.meter.progressed(passed)
+        else:
+            self.meter.failed(digest([(f.test, f.message) for f in evidence.failures]))
+        result = {
+            "result": run,
+            "role": role,
+            "verdict": verdict,
+            "tests": {name: getattr(evidence, name) for name in TEST_LISTS},
+            "expected": expected,
+            "reusable": role in ("baseline", "again") and verdict != "blocked",
+        }
+        return result if role else result | {"revision": run.revision}
+
+    def stop_if_unusable(self, record: Record) -> None:
+        if stop := why_unusable(record, self.known):
+            raise Halt(stop)
+
+    def brief(self) -> Brief:
+        """Run the tests as they were before any edit, then describe the project as it is."""
+
+        def perform(_: Record) -> Record:
+            files, original = self.workspace.files(), self.workspace.original()
+            unedited = {p: c for p, c in files.items() if p not in self.known.undo}
+            unedited |= {p: original[p] for p in self.known.undo if p in original}
+            run = self.test("baseline", unedited)
+            # A failure that does not repeat would make any later pass meaningless.
+            most_runs = self.meter.budget.test_runs
+            can_spare_one = most_runs is None or most_runs >= 5
+            if read_report(run).failures and not run.execution.limit and can_spare_one:
+                self.test("again", unedited)
+            if files != unedited:
+                run = self.test("resumed", files)
+            brief = survey(self.task, files, run)
+            return {"result": brief, "revision": run.revision, "expected": self.known.expected}
+
+        brief: Brief = decode(Brief, self.step("brief", {}, Spent(), perform)["result"])
+        return brief
