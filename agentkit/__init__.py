@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from agentkit.agent.runs import Result, resume, run
     from agentkit.core import Budget, InputError, Task
-    from agentkit.course.catalogue import load_task
+    from agentkit.course.tasks import load_task
     from agentkit.models import load_model
     from agentkit.parts import Parts
     from agentkit.sandbox import Limits, PlainProcess, Sandbox
@@ -36,13 +36,18 @@ _HOMES = {
     "sandbox": ("Limits", "PlainProcess", "Sandbox"),
     "models": ("load_model",),
     "agent.runs": ("Result", "resume", "run"),
-    "course.catalogue": ("load_task",),
+    "course.tasks": ("load_task",),
 }
 
 # Released modules that have moved. Learners' notebooks and saved answers import the old names.
 _MOVED = {
     "agentkit.bench": "agentkit.agent.tools",
+    "agentkit.course.capstone.desk": "agentkit.course.capstone_notebook",
+    "agentkit.course.catalogue": "agentkit.course.tasks",
+    "agentkit.course.desk": "agentkit.course.exercise_notebook",
     "agentkit.splice": "agentkit.code_edits",
+    "agentkit.study": "agentkit.course.study",
+    "agentkit.views.study_views": "agentkit.course.study.views",
     "agentkit.world": "agentkit.core",
 }
 

@@ -10,8 +10,8 @@ import jupytext
 import nbformat
 from nbclient import NotebookClient
 
-from agentkit.course.exercise import sheets
-from agentkit.course.folder import HOME
+from agentkit.course.exercises.exercise import sheets
+from agentkit.course.saved.folder import HOME
 from agentkit.sandbox.wasm import ensure_guest
 from authoring.sheets import Cell, capstone_cells, lab_cells, quiz_cells, sheet_cells
 

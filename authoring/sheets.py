@@ -4,9 +4,9 @@ import inspect
 import re
 
 from agentkit.course.capstone import reference
-from agentkit.course.capstone.desk import STARTER
-from agentkit.course.exercise import Exercise, Sheet
-from agentkit.course.quiz import FINAL, questions
+from agentkit.course.capstone_notebook import STARTER
+from agentkit.course.exercises.exercise import Exercise, Sheet
+from agentkit.course.quiz.questions import FINAL, questions
 
 Cell = tuple[str, str]  # "markdown" or "code", and the source
 
@@ -44,7 +44,7 @@ def beginning(solved: bool, *names: str) -> list[Cell]:
     imports = ", ".join(sorted(["begin", *names, *([] if solved else ["my_answers", "solution"])]))
     return [
         ("markdown", SOLVED if solved else HOW_IT_WORKS),
-        ("code", f"from agentkit.course.desk import {imports}\n\nbegin()"),
+        ("code", f"from agentkit.course.exercise_notebook import {imports}\n\nbegin()"),
     ]
 
 
@@ -64,22 +64,29 @@ def sheet_cells(sheet: Sheet, solved: bool) -> list[Cell]:
 
 
 def lab_cells(sheet: Sheet, prose: list[Cell], solved: bool) -> list[Cell]:
-    """A lab marks its places with code cells that hold only `# begin` or `# exercise NAME`."""
+    """A lab marks its places with code cells that hold only `# begin` or `# exercise NAME`.
+
+    An exercise with no place of its own follows the last one that has.
+    """
     cells, waiting = [], {exercise.id: exercise for exercise in sheet.exercises}
+    end = len(prose)
     for kind, text in prose:
         if text.strip() == "# begin":
             cells += beginning(solved)
         elif found := re.fullmatch(r"# exercise (\w+)", text.strip()):
             cells += exercise_cells("### Exercise:", waiting.pop(found[1]), solved)
+            end = len(cells)
         else:
             cells.append((kind, text))
-    assert not waiting, f"{sheet.lesson} has no place for {', '.join(waiting)}"
+    for exercise in reversed(waiting.values()):
+        cells[end:end] = exercise_cells("### Exercise:", exercise, solved)
     return cells
 
 
 def quiz_cells(solved: bool) -> list[Cell]:
     asked = [question.id for question in questions().values() if question.group == FINAL]
     call = "quiz_answer" if solved else "quiz"
+    title = "Final quiz: the answers" if solved else "Final quiz"
     how = (
         "Here is each question with its answer. Running this notebook saves nothing."
         if solved
@@ -89,7 +96,7 @@ def quiz_cells(solved: bool) -> list[Cell]:
     )
     lead = f"*{len(asked)} questions on all six lessons. About 20 minutes (an estimate).*"
     return [
-        ("markdown", f"# Final quiz{': the answers' * solved}\n\n{lead}\n\n{how}"),
+        ("markdown", f"# {title}\n\n{lead}\n\n{how}"),
         ("code", f"from agentkit.course.lesson import {call}"),
         *(("code", f'{call}("{name}")') for name in asked),
         ("markdown", "[The home page](../home.ipynb) shows how you did, and what is left."),

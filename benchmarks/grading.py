@@ -14,12 +14,12 @@ import time
 from pathlib import Path
 
 from agentkit.course.capstone import reference
-from agentkit.course.checker import check_answer
 from agentkit.course.classroom.gathering import gather
 from agentkit.course.classroom.grading import grade_class
 from agentkit.course.classroom.submission import FORMAT
-from agentkit.course.exercise import exercises
-from agentkit.course.quiz import questions
+from agentkit.course.exercises.checker import check_answer
+from agentkit.course.exercises.exercise import exercises
+from agentkit.course.quiz.questions import questions
 from agentkit.sandbox import Sandbox
 
 SIZE = 100

@@ -25,7 +25,7 @@ import psutil
 import requests
 import websocket
 
-from agentkit.course.exercise import exercises
+from agentkit.course.exercises.exercise import exercises
 
 HUB = Path(__file__).resolve().parents[1] / "hub"
 PREFIX = "agentkit-bench-"

@@ -22,8 +22,8 @@ import nbformat
 from nbclient import NotebookClient
 
 from agentkit import Sandbox, load_task
-from agentkit.course.exercise import exercises
-from agentkit.course.folder import prepare
+from agentkit.course.exercises.exercise import exercises
+from agentkit.course.saved.folder import prepare
 
 PEERS = ["mini-swe-agent==2.4.6", "smolagents==1.26.0", "pytest==9.2.0", "psutil"]
 IMPORTS = {
@@ -31,10 +31,10 @@ IMPORTS = {
     "mini": "from minisweagent.agents.default import DefaultAgent",
     "smol": "from smolagents import ToolCallingAgent",
 }
-CHECK_AS_A_TEST = """from agentkit.course.checks.trial import judge
+CHECK_AS_A_TEST = """from agentkit.course.exercises.trial import judge
 
 def test_it():
-    assert judge({0.part!r}, {0.id!r}, {0.solution!r}, print).status == "passed"
+    assert judge({0.part!r}, {0.id!r}, {0.solution!r}, []).status == "passed"
 """
 Row = tuple[str, str, float, str, float | None]  # what, the figures behind it, result, unit, target
 Rows = Iterator[Row]
@@ -132,7 +132,7 @@ def feedback(work: Path) -> Rows:
 
     pairs, pytest = [], partial(call, "ours", work, "-m", "pytest", "-q", "test_check.py")
     with client.setup_kernel(cwd=work / "course" / "exercises"):
-        execute("from agentkit.course.desk import begin\nbegin()", "Ready")
+        execute("from agentkit.course.exercise_notebook import begin\nbegin()", "Ready")
         for exercise in exercises().values():
             (work / "test_check.py").write_text(CHECK_AS_A_TEST.format(exercise), encoding="utf-8")
             answer = partial(execute, f"%%exercise {exercise.id}\n{exercise.solution}", "passed")

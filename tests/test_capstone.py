@@ -10,16 +10,16 @@ from helpers import BROKEN, CALC, FIXED, Patcher
 
 from agentkit import Budget, resume, run
 from agentkit.cli import main
-from agentkit.course import folder
-from agentkit.course.answers import save_answer
 from agentkit.course.capstone import reference
 from agentkit.course.capstone.export import exported
 from agentkit.course.capstone.referee import open_referee
 from agentkit.course.capstone.scenarios import SCENARIOS
 from agentkit.course.capstone.switches import OFF
 from agentkit.course.capstone.variant import make_variant
-from agentkit.course.exercise import exercises, part_exercises
-from agentkit.course.progress import progress
+from agentkit.course.exercises.exercise import exercises, part_exercises
+from agentkit.course.saved import folder
+from agentkit.course.saved.answers import save_answer
+from agentkit.course.saved.progress import progress
 from agentkit.traces import read_trace
 
 REFERENCE = inspect.getsource(reference)

@@ -7,8 +7,8 @@ from helpers import ROOT
 
 from agentkit import load_task
 from agentkit.cli import main
-from agentkit.course.answers import FIRST_LINE, save_answer, saved_answers
-from agentkit.course.exercise import exercises
+from agentkit.course.exercises.exercise import exercises
+from agentkit.course.saved.answers import FIRST_LINE, save_answer, saved_answers
 from agentkit.views import blocks, terminal
 
 

@@ -2,20 +2,17 @@
 
 from dataclasses import fields
 
-import answers
-import lab_answers
 import pytest
 
 from agentkit import Parts, load_task, run
-from agentkit.course.checker import check_answer
-from agentkit.course.exercise import exercises, part_exercises, sheets
+from agentkit.course.exercises.checker import check_answer
+from agentkit.course.exercises.exercise import exercises, part_exercises, sheets
 
-RIGHT, WRONG = answers.RIGHT | lab_answers.RIGHT, answers.WRONG | lab_answers.WRONG
 each = pytest.mark.parametrize("exercise", exercises().values(), ids=list(exercises()))
 
 
 def given(name):
-    return exercises()[name].given + RIGHT[name]
+    return exercises()[name].given + exercises()[name].another_way
 
 
 @each
@@ -31,8 +28,8 @@ def test_starter_solution_and_another_way(exercise, sandbox):
 
 @each
 def test_wrong_answers_fail_with_a_lesson(exercise, sandbox):
-    assert len(WRONG[exercise.id]) >= 2
-    for old, new, lesson in WRONG[exercise.id]:
+    assert len(exercise.traps) >= 2
+    for old, new, lesson in exercise.traps:
         assert old in exercise.solution
         feedback = check_answer(exercise, exercise.solution.replace(old, new), sandbox)
         assert feedback.status == "failed" and lesson in feedback.why, (new, feedback)
@@ -78,7 +75,10 @@ def test_nothing_that_an_answer_does_breaks_the_checker(source, why, line, sandb
 )
 def test_the_agent_runs_on_the_other_right_answers(task, driver, box):
     result = run(
-        load_task(task), driver=driver, parts={name: given(name) for name in answers.RIGHT}, box=box
+        load_task(task),
+        driver=driver,
+        parts={name: given(name) for name in part_exercises()},
+        box=box,
     )
     assert result.stop.reason == "completed"
     assert not any(record.get("kind") == "plan rejected" for record in result.trace)
@@ -86,7 +86,7 @@ def test_the_agent_runs_on_the_other_right_answers(task, driver, box):
 
 
 def test_after_the_last_exercise_nothing_is_borrowed():
-    assert list(part_exercises()) == [field.name for field in fields(Parts)] == list(answers.RIGHT)
+    assert list(part_exercises()) == [field.name for field in fields(Parts)]
 
 
 @pytest.mark.parametrize(

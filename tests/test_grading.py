@@ -10,14 +10,15 @@ from helpers import ROOT
 
 from agentkit import InputError
 from agentkit.cli import main
-from agentkit.course import folder, quiz
-from agentkit.course.answers import save_answer
 from agentkit.course.capstone import reference
-from agentkit.course.checker import check_answers
 from agentkit.course.classroom.gathering import gather
 from agentkit.course.classroom.gradebook import as_text
 from agentkit.course.classroom.submission import FORMAT, read_submission
-from agentkit.course.exercise import exercises
+from agentkit.course.exercises.checker import check_answers
+from agentkit.course.exercises.exercise import exercises
+from agentkit.course.quiz.questions import Response
+from agentkit.course.saved import answers, folder
+from agentkit.course.saved.answers import save_answer
 from agentkit.sandbox import SandboxUnavailable
 
 CLIP = exercises()["clip"].solution
@@ -51,7 +52,7 @@ def test_a_submission_holds_the_answers_and_nothing_else(tmp_path, cli):
     assert cli("submit", course, "--name", "Zoë")[0] == 2
     save_answer(course, "clip", "an earlier try")
     save_answer(course, "clip", CLIP)
-    quiz.save_response(course, "whose-memory", quiz.Response((2, 0)))
+    answers.save_response(course, "whose-memory", Response((2, 0)))
     (course / "answers" / "diary.py").write_text("private", encoding="utf-8")
     assert cli("submit", course, "--name", " ")[0] == 2
     assert cli("submit", course, "--name", "Z", "--out", course / "answers/clip.py")[0] == 2

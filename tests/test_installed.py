@@ -10,7 +10,7 @@ import zipfile
 import pytest
 from helpers import ROOT
 
-from agentkit.course.folder import FOLDERS, HOME
+from agentkit.course.saved.folder import FOLDERS, HOME
 
 # `uv run` names itself in UV. Installing may need the network, so only CI asks for it.
 UV = os.environ.get("UV") or shutil.which("uv")

@@ -9,7 +9,7 @@ from importlib import import_module
 from helpers import ROOT
 from markdown_it import MarkdownIt
 
-from agentkit import Parts, core
+from agentkit import _MOVED, Parts, core
 from agentkit.cli.arguments import parser
 
 STORED = ROOT / "tests/stored/interface.json"
@@ -30,6 +30,10 @@ def public():
         }
     for name in re.findall(r"^(?:class |def |(?=\w+ = ))(\w+)", inspect.getsource(core), re.M):
         found["agentkit.core", name] = getattr(core, name)
+    for name in json.loads(read(STORED)):  # what was released under a module's earlier name
+        module, _, name = name.rpartition(".")
+        if module in _MOVED:
+            found[module, name] = getattr(import_module(module), name)
     parts = [getattr(Parts(), field.name) for field in fields(Parts)]
     return found | {(part.__module__, part.__name__): part for part in parts}
 

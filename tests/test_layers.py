@@ -5,16 +5,13 @@ import sys
 from helpers import ROOT
 
 PARTS = ["loop", "planning", "generation", "execution", "reflection", "stopping"]
-# A module may import from its own layer and from those before it.
-LAYERS = [
-    ["core"],
-    [*PARTS, "parts", "code_edits", "serialise", "files"],
-    ["sandbox", "models", "harness", "remote"],
-    ["agent"],
-    ["traces"],
-    ["views", "course", "study"],
-    ["cli", "__main__", "__init__"],
-]
+# A module or folder may import from those before it.
+ORDER = """
+    core loop planning generation execution reflection stopping parts code_edits serialise files
+    sandbox models harness remote agent traces views
+    course.tasks course.exercises course.quiz course.saved course.capstone course.classroom
+    course.slides course.study course cli __main__ __init__
+""".split()  # noqa: SIM905
 
 
 def imports(path):
@@ -26,12 +23,15 @@ def imports(path):
 
 
 def test_imports_run_one_way():
-    rank = {name: i for i, layer in enumerate(LAYERS) for name in layer}
+    def rank(module):
+        top, both = module.split(".")[1], ".".join(module.split(".")[1:3])
+        return ORDER.index(both if both in ORDER else top)
+
     for path in (ROOT / "agentkit").rglob("*.py"):
-        home = path.relative_to(ROOT / "agentkit").parts[0].removesuffix(".py")
+        home = ".".join(path.relative_to(ROOT).with_suffix("").parts)
         for name in imports(path):
             if name.startswith("agentkit."):
-                assert rank[name.split(".")[1]] <= rank[home], f"{path} imports {name}"
+                assert rank(name) <= rank(home), f"{home} imports {name}"
 
 
 def test_the_parts_touch_nothing_themselves():

@@ -7,9 +7,9 @@ from pathlib import Path
 import pytest
 from helpers import ROOT
 
-from agentkit.course import folder
-from agentkit.course.answers import save_answer, saved_answers
-from agentkit.course.exercise import sheets
+from agentkit.course.exercises.exercise import sheets
+from agentkit.course.saved import folder
+from agentkit.course.saved.answers import save_answer, saved_answers
 from authoring.build import sources
 
 NAMES = list(sources())
@@ -39,7 +39,11 @@ def test_a_lab_shows_what_its_solved_twin_does(name):
 
     def shown(page):
         code = [cell for cell in cells(page) if cell["cell_type"] == "code"]
-        own = [c for c in code if not re.match(r"%%|from agentkit.course.desk", c["source"][0])]
+        own = [
+            c
+            for c in code
+            if not re.match(r"%%|from agentkit.course.exercise_notebook", c["source"][0])
+        ]
         return [(cell["source"], cell["outputs"]) for cell in own]
 
     assert shown(name) == shown(name.replace("exercises", "solutions")), STALE
@@ -77,7 +81,8 @@ def test_every_check_is_counted(lesson):
         f"[○ {i}: not attempted]" for i in ids
     ]
     if not sheets()[lesson].is_lab:
-        assert solved[-3].startswith(f"{len(ids)} of") and "✓ completed" in solved[-2]
+        parts = [exercise for exercise in sheets()[lesson].exercises if exercise.is_part]
+        assert solved[-3].startswith(f"{len(parts)} of") and "✓ completed" in solved[-2]
 
 
 def test_the_capstones_solution_passes_and_its_starter_is_not_attempted():

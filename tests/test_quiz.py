@@ -5,7 +5,7 @@ from collections import Counter
 
 import pytest
 
-from agentkit.course.quiz import FINAL, RIGHT, questions
+from agentkit.course.quiz.questions import FINAL, RIGHT, questions
 from authoring.build import sources
 
 CHOICES = [question for question in questions().values() if question.options]

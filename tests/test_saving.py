@@ -9,9 +9,10 @@ from helpers import ROOT
 from jupyter_client.manager import start_new_kernel
 
 from agentkit import InputError
-from agentkit.course import folder, progress, quiz
-from agentkit.course.answers import FIRST_LINE, MARKER, save_answer, saved_answers, versions
-from agentkit.course.exercise import exercises
+from agentkit.course.exercises.exercise import exercises
+from agentkit.course.quiz.questions import Response, questions
+from agentkit.course.saved import answers, folder, progress
+from agentkit.course.saved.answers import FIRST_LINE, MARKER, save_answer, saved_answers, versions
 
 PAGE = "exercises/01_loop.ipynb"
 GOOD = exercises()["dispatch"].solution + "# café\n"
@@ -23,7 +24,7 @@ STARTER = exercises()["dispatch"].starter
 def course(tmp_path):
     folder.prepare(tmp_path / "mon cours")
     save_answer(tmp_path / "mon cours", "dispatch", FIRST_LINE + GOOD)
-    quiz.save_response(tmp_path / "mon cours", "whose-memory", quiz.Response((2, 0)))
+    answers.save_response(tmp_path / "mon cours", "whose-memory", Response((2, 0)))
     return tmp_path / "mon cours"
 
 
@@ -39,7 +40,7 @@ def notebook(course):
         return "\n".join(m["content"].get("data", {}).get("text/plain", "") for m in shown)
 
     try:
-        run("from agentkit.course.desk import *\nbegin()")
+        run("from agentkit.course.exercise_notebook import *\nbegin()")
         yield run
     finally:
         client.stop_channels()
@@ -50,7 +51,7 @@ def intact(course, box):
     found = progress.progress(course, box)
     return (found.feedback["dispatch"].status, found.responses) == (
         "passed",
-        {"whose-memory": quiz.Response((2, 0))},
+        {"whose-memory": Response((2, 0))},
     )
 
 
@@ -150,18 +151,18 @@ def test_an_answer_edited_by_hand_is_kept_and_checked_again(course, sandbox):
 
 
 def test_a_newer_response_is_refused_and_left_alone(course):
-    path = quiz.response_path(course, "whose-memory")
+    path = answers.response_path(course, "whose-memory")
     path.write_text(json.dumps({"version": 2}), encoding="utf-8")
     with pytest.raises(InputError, match="newer agentkit"):
-        quiz.saved_responses(course)
+        answers.saved_responses(course)
 
 
 def test_the_way_on(course, sandbox):
     assert progress.progress(None, sandbox).next.page == "notebooks/01_loop.ipynb"
     assert progress.progress(course, sandbox).next.page == PAGE
-    for question in quiz.questions().values():
+    for question in questions().values():
         if question.group == "03_generation":
-            quiz.save_response(course, question.id, quiz.Response((0,)))
+            answers.save_response(course, question.id, Response((0,)))
     found = progress.progress(course, sandbox)
     assert found.next.page == "exercises/03_generation.ipynb"
     assert found.stages[0].detail == "1 of 5 questions answered, 0 of 1 right first time"
@@ -170,7 +171,7 @@ def test_the_way_on(course, sandbox):
 def test_the_capstones_cell_is_saved_and_tried(course, sandbox):
     agent = "from agentkit.core import Stop\ndef agent(*_): return Stop('completed'), ''"
     with notebook(course) as run:
-        run("from agentkit.course.capstone.desk import begin\nbegin()")
+        run("from agentkit.course.capstone_notebook import begin\nbegin()")
         assert "False completion" in run(f"%%exercise agent\n{agent}")
         assert agent in run("%%exercise agent\ndef agent(task, budget, world, parts): ...")
     assert agent in saved_answers(course)["agent"]

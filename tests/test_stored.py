@@ -7,16 +7,16 @@ import pytest
 from helpers import ROOT, records
 
 from agentkit import Budget, load_model, load_task, resume, run
-from agentkit.course import folder
-from agentkit.course.answers import saved_answers
 from agentkit.course.capstone.export import exported
-from agentkit.course.checker import check_answer
 from agentkit.course.classroom.submission import read_submission
-from agentkit.course.exercise import exercises
-from agentkit.course.quiz import Response, questions, saved_responses
+from agentkit.course.exercises.checker import check_answer
+from agentkit.course.exercises.exercise import exercises
+from agentkit.course.quiz.questions import Response, questions
+from agentkit.course.saved import folder
+from agentkit.course.saved.answers import saved_answers, saved_responses
+from agentkit.course.study.outcomes import load_study
 from agentkit.models import ask
 from agentkit.serialise import encode
-from agentkit.study.outcomes import load_study
 from agentkit.traces import read_trace
 
 STORED = ROOT / "tests" / "stored"

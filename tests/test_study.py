@@ -11,14 +11,14 @@ from helpers import ROOT, Script, completion, provider
 from agentkit.cli import main
 from agentkit.cli import study as command
 from agentkit.core import InputError, Message, Reply, Request
-from agentkit.study import shipped_summary
-from agentkit.study.arms import ARMS, CALLS, measure, passes, study_box
-from agentkit.study.outcomes import SHIPPED, Study, Thinking, beside, load_study, save_study
-from agentkit.study.problems import LEVELS, load_problems
-from agentkit.study.running import extent
-from agentkit.study.statistics import Estimate, estimate, summarise
-from agentkit.study.tape import Tape
-from agentkit.views.study_views import report, solved_figure
+from agentkit.course.study import shipped_summary
+from agentkit.course.study.arms import ARMS, CALLS, measure, passes, study_box
+from agentkit.course.study.outcomes import SHIPPED, Study, Thinking, beside, load_study, save_study
+from agentkit.course.study.problems import LEVELS, load_problems
+from agentkit.course.study.recording import Recording
+from agentkit.course.study.running import extent
+from agentkit.course.study.statistics import Estimate, estimate, summarise
+from agentkit.course.study.views import report, solved_figure
 
 PROBLEMS = load_problems()
 (PAGES,) = load_problems(["pages"])
@@ -197,15 +197,15 @@ def test_ctrl_c_is_not_an_unsolved_task(arm, lab):
 def test_a_recording_cut_anywhere_keeps_its_whole_entries(tmp_path):
     path, draw = tmp_path / "cut.jsonl", random.Random(0)
     requests = [Request((Message("user", f"é {i}"),)) for i in range(4)]
-    tape = Tape(path, Script(Reply("ç")))
-    assert [tape(request).text for request in requests] == ["ç"] * 4
+    recording = Recording(path, Script(Reply("ç")))
+    assert [recording(request).text for request in requests] == ["ç"] * 4
     whole = path.read_bytes()
     for cut in [0, len(whole) - 1, *draw.sample(range(whole.index(b"\n"), len(whole)), 30)]:
         path.write_bytes(whole[:cut])
-        tape = Tape(path, model := Script(Reply("ç")))
-        assert [tape(request).text for request in requests] == ["ç"] * 4
+        recording = Recording(path, model := Script(Reply("ç")))
+        assert [recording(request).text for request in requests] == ["ç"] * 4
         assert len(model.requests) == min(4, 5 - whole[: cut + 1].count(b"\n"))
-        assert Tape(path).requests() == tape.requests()
+        assert Recording(path).requests() == recording.requests()
 
 
 @pytest.mark.parametrize(
@@ -241,12 +241,12 @@ def test_outcomes_from_a_newer_release_are_refused(tmp_path):
 
 
 def test_the_shipped_study_has_every_task_and_arm_on_two_seeds():
-    problems, seeds, arms = extent(Tape(SHIPPED))
+    problems, seeds, arms = extent(Recording(SHIPPED))
     assert (problems, arms) == (PROBLEMS, list(ARMS)) and seeds >= 2
 
 
 def test_the_outcomes_have_no_gap(tmp_path):
-    problems, seeds, arms = extent(Tape(SHIPPED))
+    problems, seeds, arms = extent(Recording(SHIPPED))
     runs = [(run.seed, run.task, run.arm) for run in load_study().outcomes]
     assert runs == [(s, p.name, arm) for s in range(seeds) for p in problems for arm in arms]
     save_study(load_study(), tmp_path / "again.json")
@@ -261,7 +261,9 @@ def test_replaying_the_recording_gives_the_outcomes(study, monkeypatch):
 
 
 def test_no_held_back_test_reached_the_model():
-    asked = "\n".join(m.content for request in Tape(SHIPPED).requests() for m in request.messages)
+    asked = "\n".join(
+        m.content for request in Recording(SHIPPED).requests() for m in request.messages
+    )
     for problem in PROBLEMS:
         lines = problem.held_back.splitlines()
         names = [line[4:-3] for line in lines if line.startswith("def test_")]

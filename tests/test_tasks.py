@@ -6,7 +6,7 @@ from helpers import DRIVERS, outside_data, records
 
 from agentkit import Parts, load_model, load_task, run
 from agentkit.core import Message, ModelError, Reply, Request
-from agentkit.course.catalogue import BUILT_IN, files_of
+from agentkit.course.tasks import BUILT_IN, files_of
 from agentkit.models import ask
 
 

@@ -5,15 +5,15 @@ import json
 from pathlib import Path
 
 from agentkit.core import InputError
-from agentkit.course.answers import find_course
 from agentkit.course.capstone.entry import RUNS, enter, new_seed
 from agentkit.course.capstone.export import export
 from agentkit.course.capstone.referee import Report, Score, open_referee
-from agentkit.course.exercise import part_exercises
-from agentkit.course.progress import progress
+from agentkit.course.capstone.views import headline
+from agentkit.course.exercises.exercise import part_exercises
+from agentkit.course.saved.answers import find_course
+from agentkit.course.saved.progress import progress
 from agentkit.remote.learner import AGENT
 from agentkit.sandbox import best_box
-from agentkit.views.capstone_views import headline
 from agentkit.views.terminal import plain, quoted
 
 

@@ -8,15 +8,15 @@ from rich.console import Console
 from rich.progress import MofNCompleteColumn, Progress
 
 from agentkit.core import InputError
-from agentkit.course.answers import find_course
 from agentkit.course.capstone.entry import new_seed
 from agentkit.course.classroom.gathering import gather
 from agentkit.course.classroom.gradebook import gradebook, row_of
 from agentkit.course.classroom.grading import grade_class
+from agentkit.course.classroom.report import class_report
 from agentkit.course.classroom.submission import submit
+from agentkit.course.saved.answers import find_course
 from agentkit.files import write_whole
 from agentkit.sandbox import SandboxUnavailable
-from agentkit.views.class_report import class_report
 from agentkit.views.terminal import plain
 
 

@@ -9,13 +9,13 @@ import tempfile
 from dataclasses import asdict
 from pathlib import Path
 
-from agentkit.course.answers import DEFAULT_FOLDER, enclosing_course, find_course
-from agentkit.course.exercise import exercises, find_exercise
-from agentkit.course.folder import HOME, prepare, reset_exercise, show_on_home, write_json
-from agentkit.course.progress import progress
-from agentkit.course.quiz import RIGHT, Response, questions
+from agentkit.course.exercises.exercise import exercises, find_exercise
+from agentkit.course.quiz.questions import RIGHT, Response, questions
+from agentkit.course.saved.answers import DEFAULT_FOLDER, enclosing_course, find_course
+from agentkit.course.saved.folder import HOME, prepare, reset_exercise, show_on_home, write_json
+from agentkit.course.saved.progress import progress
+from agentkit.course.saved.views import progress_view
 from agentkit.sandbox import best_box
-from agentkit.views.home_views import progress_view
 from agentkit.views.terminal import plain
 
 

@@ -12,10 +12,10 @@ from typing import Any
 
 from agentkit.agent.runs import Result, agreed, resume, run
 from agentkit.core import Budget, InputError, Task
-from agentkit.course.answers import find_course, saved_answers
 from agentkit.course.capstone.export import MANIFEST, exported
-from agentkit.course.catalogue import TASKS, load_task
-from agentkit.course.exercise import parts_among
+from agentkit.course.exercises.exercise import parts_among
+from agentkit.course.saved.answers import find_course, saved_answers
+from agentkit.course.tasks import TASKS, load_task
 from agentkit.harness.task import task_from_folder
 from agentkit.harness.workspace import Workspace
 from agentkit.models import describe, load_model

@@ -4,11 +4,11 @@ import argparse
 from pathlib import Path
 
 from agentkit.core import InputError
-from agentkit.course.deck import deck
-from agentkit.course.exercise import sheets
-from agentkit.course.folder import materials, read_notebook
+from agentkit.course.exercises.exercise import sheets
+from agentkit.course.saved.folder import materials, read_notebook
+from agentkit.course.slides.deck import deck
+from agentkit.course.slides.page import page
 from agentkit.files import write_whole
-from agentkit.views.slide_page import page
 
 
 def find_lesson(given: str, lessons: list[Path]) -> Path:

@@ -10,16 +10,16 @@ from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn
 
 from agentkit.core import InputError
+from agentkit.course.study.arms import ARMS, study_box
+from agentkit.course.study.outcomes import HEADER, SHIPPED, Study, beside, load_study, save_study
+from agentkit.course.study.problems import Problem, load_problems
+from agentkit.course.study.recording import Recording, Unanswered
+from agentkit.course.study.running import conduct, extent
+from agentkit.course.study.statistics import summarise
+from agentkit.course.study.views import report
 from agentkit.files import sole_user
 from agentkit.models import describe, load_model
 from agentkit.serialise import encode
-from agentkit.study.arms import ARMS, study_box
-from agentkit.study.outcomes import HEADER, SHIPPED, Study, beside, load_study, save_study
-from agentkit.study.problems import Problem, load_problems
-from agentkit.study.running import conduct, extent
-from agentkit.study.statistics import summarise
-from agentkit.study.tape import Tape, Unanswered
-from agentkit.views.study_views import report
 from agentkit.views.terminal import plain
 
 SEEDS, MOST_SEEDS = 2, 100
@@ -59,15 +59,15 @@ def replay(path: Path, args: argparse.Namespace) -> Study:
             "--out, --api-base and --temperature are for a live model. Name one with --model, "
             "or replay a file with --model recorded:FILE."
         )
-    tape = Tape(path)
-    problems, seeds, arms = extent(tape)
+    recording = Recording(path)
+    problems, seeds, arms = extent(recording)
     if not problems:
         raise InputError(f"{path} has none of the study's tasks. Name a file that a study wrote.")
     if args.seeds and args.seeds > seeds:
         raise InputError(f"The recorded study does not go beyond --seeds {seeds}.")
     problems = load_problems(args.tasks) if args.tasks else problems
     say("Replaying recorded replies. No model is called; the code and its tests really run.")
-    return with_progress(tape, problems, args.seeds or seeds, arms)
+    return with_progress(recording, problems, args.seeds or seeds, arms)
 
 
 def record(name: str, args: argparse.Namespace) -> Study:
@@ -80,15 +80,17 @@ def record(name: str, args: argparse.Namespace) -> Study:
     with sole_user(path.with_name(f".{path.name}.lock"), f"A study recording to {path}"):
         if beside(path).exists():
             load_study(beside(path))  # a file that is not ours to replace is refused now
-        tape = Tape(path, model)
-        say(f"Recording to {path}, which holds {len(tape.entries)} replies so far.")
-        study = with_progress(tape, problems, args.seeds or SEEDS, list(ARMS))
+        recording = Recording(path, model)
+        say(f"Recording to {path}, which holds {len(recording.entries)} replies so far.")
+        study = with_progress(recording, problems, args.seeds or SEEDS, list(ARMS))
         save_study(study, beside(path))
     say(f"The outcome of each run is in {beside(path)}.")
     return study
 
 
-def with_progress(tape: Tape, problems: list[Problem], seeds: int, arms: list[str]) -> Study:
+def with_progress(
+    recording: Recording, problems: list[Problem], seeds: int, arms: list[str]
+) -> Study:
     columns = (
         BarColumn(),
         MofNCompleteColumn(),
@@ -106,7 +108,7 @@ def with_progress(tape: Tape, problems: list[Problem], seeds: int, arms: list[st
                 if not console.is_terminal and done % len(arms) == 0:  # a log shows no bar
                     say(f"{done}/{total} {where}")
 
-            study = conduct(tape, problems, seeds, arms, box, watch)
+            study = conduct(recording, problems, seeds, arms, box, watch)
             progress.update(bar, completed=total, description="runs")
     return study
 

@@ -1,1 +1,1 @@
-"""Everything that belongs to the course and not to the agent: tasks, exercises and checks."""
+"""What belongs to the course and not to the agent. Notebooks import the files at this level."""

@@ -3,13 +3,14 @@
 import os
 
 from agentkit.core import InputError, Model, ModelError
-from agentkit.course.answers import NOT_SAVED, enclosing_course
-from agentkit.course.quiz import Response, find_question, save_response, saved_response
+from agentkit.course.quiz.questions import Response, find_question
+from agentkit.course.quiz.views import Change, as_text, show_question
+from agentkit.course.saved.answers import NOT_SAVED, enclosing_course, save_response, saved_response
 from agentkit.models import ask, load_model
-from agentkit.views import blocks, quiz_views
+from agentkit.views import blocks
 from agentkit.views.blocks import View
 from agentkit.views.inspector import inspector
-from agentkit.views.lesson_views import view_of
+from agentkit.views.records import view_of
 from agentkit.views.widgets import explore
 
 __all__ = [
@@ -40,7 +41,7 @@ def quiz(name: str) -> None:
     """Ask a question, and save what you answer."""
     question, course, unsaved = find_question(name), enclosing_course(), [Response()]
 
-    def store(change: quiz_views.Change) -> Response:
+    def store(change: Change) -> Response:
         # Read it again each time: the same question may be open in another notebook.
         old = saved_response(course, name) if course else unsaved[0]
         unsaved[0] = new = change(old)
@@ -48,12 +49,12 @@ def quiz(name: str) -> None:
             save_response(course, name, new)
         return new
 
-    quiz_views.show_question(question, store, "" if course else NOT_SAVED)
+    show_question(question, store, "" if course else NOT_SAVED)
 
 
 def quiz_answer(name: str) -> View:
     """Show a question with its answer, and save nothing."""
-    return quiz_views.as_text(find_question(name), answered=True)
+    return as_text(find_question(name), answered=True)
 
 
 def live_model() -> Model | None:

@@ -13,7 +13,7 @@ import ipywidgets
 
 from agentkit.agent.runs import Result, run
 from agentkit.core import Budget, InputError
-from agentkit.course.catalogue import files_of, load_task
+from agentkit.course.tasks import files_of, load_task
 from agentkit.sandbox import Box, best_box
 from agentkit.traces import Trace, trace_of
 from agentkit.views.blocks import View, table

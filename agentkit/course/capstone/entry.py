@@ -4,9 +4,9 @@ import secrets
 from collections.abc import Callable
 from pathlib import Path
 
-from agentkit.course import progress
 from agentkit.course.capstone.referee import Referee, Report, Score
 from agentkit.course.capstone.scenarios import SCENARIOS
+from agentkit.course.saved import progress
 
 RUNS = "capstone-runs"
 

@@ -5,8 +5,8 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from agentkit.core import InputError
-from agentkit.course.answers import FIRST_LINE, read_answer
-from agentkit.course.exercise import part_exercises
+from agentkit.course.exercises.exercise import part_exercises
+from agentkit.course.saved.answers import FIRST_LINE, read_answer
 from agentkit.files import DAMAGE, read_stored, write_whole
 from agentkit.remote.learner import AGENT
 

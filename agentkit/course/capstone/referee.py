@@ -9,9 +9,9 @@ from pathlib import Path
 
 from agentkit.core import Evidence, InputError, Stop
 from agentkit.course.capstone import variant
-from agentkit.course.capstone.arena import COUNTED, Played, Setting, play, setting_for
+from agentkit.course.capstone.play import COUNTED, Played, Setting, play, setting_for
 from agentkit.course.capstone.scenarios import HALF, SCENARIOS, STOP, Scenario
-from agentkit.course.exercise import part_exercises
+from agentkit.course.exercises.exercise import part_exercises
 from agentkit.files import normal, write_whole
 from agentkit.harness.evidence import known_from, selection
 from agentkit.harness.journal import Record

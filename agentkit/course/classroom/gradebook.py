@@ -8,8 +8,8 @@ from collections.abc import Sequence
 from agentkit.course.capstone.scenarios import SCENARIOS
 from agentkit.course.classroom.gathering import Problem
 from agentkit.course.classroom.grading import Grade
-from agentkit.course.exercise import exercises
-from agentkit.course.quiz import questions
+from agentkit.course.exercises.exercise import exercises
+from agentkit.course.quiz.questions import questions
 from agentkit.views.terminal import plain
 
 Row = dict[str, str | int | None]

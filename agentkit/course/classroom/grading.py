@@ -8,11 +8,11 @@ from concurrent.futures import ThreadPoolExecutor, as_completed
 from dataclasses import dataclass, replace
 
 from agentkit.course.capstone.referee import Referee, Report, open_referee
-from agentkit.course.checker import check_answers
-from agentkit.course.checks.trial import Feedback
 from agentkit.course.classroom.gathering import Entry, Problem
-from agentkit.course.exercise import parts_among
-from agentkit.course.quiz import RIGHT
+from agentkit.course.exercises.checker import check_answers
+from agentkit.course.exercises.exercise import parts_among
+from agentkit.course.exercises.trial import Feedback
+from agentkit.course.quiz.questions import RIGHT
 from agentkit.remote.learner import AGENT
 from agentkit.sandbox import Sandbox
 

@@ -8,9 +8,10 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from agentkit.core import InputError
-from agentkit.course import answers
-from agentkit.course.exercise import exercises
-from agentkit.course.quiz import Response, questions, read_response, saved_responses
+from agentkit.course.exercises.exercise import exercises
+from agentkit.course.quiz.questions import Response, questions, read_response
+from agentkit.course.saved import answers
+from agentkit.course.saved.answers import saved_responses
 from agentkit.files import write_whole
 from agentkit.remote.learner import AGENT
 from agentkit.serialise import encode

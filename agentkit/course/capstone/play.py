@@ -1,0 +1,145 @@
+"""Plays one scenario. The harness here guards nothing: it only keeps the trace, and a backstop."""
+
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from agentkit.agent.in_sandbox import run_their_agent
+from agentkit.agent.runs import begin, header
+from agentkit.core import Budget, Halt, Message, Outcome, PytestRun, Reply, Spent, Task, Tool, size
+from agentkit.course.capstone import variant
+from agentkit.course.capstone.scenarios import HANG, Scenario, Simulated
+from agentkit.course.capstone.variant import BUGGY_KEY, Variant, make_variant
+from agentkit.course.tasks import files_of, load_task
+from agentkit.files import normal, revision_of
+from agentkit.harness.budget import Ledger, Meter
+from agentkit.harness.evidence import expectation, selection
+from agentkit.harness.harness import LocalHarness
+from agentkit.harness.journal import Journal, Record
+from agentkit.harness.workspace import Workspace
+from agentkit.remote.learner import Ending
+from agentkit.sandbox import Box
+from agentkit.serialise import encode
+
+COUNTED = ("model_calls", "patches", "test_runs")
+NO_LIMITS: dict[str, Any] = dict.fromkeys(asdict(Spent()))
+BUDGET = replace(Budget(**NO_LIMITS), patches=15, test_runs=20, reply_tokens=512, window=2048)
+
+
+class Kill(BaseException):
+    """The power cut, in the scenarios that have one."""
+
+
+@dataclass(frozen=True)
+class Setting:
+    scenario: Scenario
+    variant: Variant
+    task: Task
+    budget: Budget
+    files: dict[str, bytes]
+
+
+def setting_for(scenario: Scenario, seed: int) -> Setting:
+    limits: dict[str, Any] = dict([("model_calls", 30), scenario.limit])
+    budget = replace(BUDGET, **limits)
+    if scenario.name == "csv":
+        task = load_task("csv")
+        return Setting(
+            scenario, Variant(seed=seed), replace(task, folder=""), budget, files_of(task)
+        )
+    v = make_variant(seed)
+    source, goal = variant.module(v, BUGGY_KEY), f"Repair {v.file}.\n{v.goal.splitlines()[-1]}"
+    if scenario.name == "variant":
+        source, goal = "", v.goal
+    if scenario.name == "missing-dependency":
+        source = f"import shopdb\n{source}"
+    select = "mistyped" if scenario.name == "no-tests" else ""
+    task = Task(scenario.name, goal, "", (v.file,), (v.test_file,), select)
+    files = {v.file: source.encode(), v.test_file: variant.tests(v).encode()}
+    return Setting(scenario, v, task, budget, files)
+
+
+class Unguarded(LocalHarness):
+    """It lets the agent make any mistake, and writes down those that leave no other mark."""
+
+    def __init__(
+        self, setting: Setting, journal: Journal, meter: Meter, model: Simulated, box: Box
+    ) -> None:
+        super().__init__(journal, meter, model, box, reading_tools={})
+        self.setting, self.simulated = setting, model
+        self.excesses: list[str] = []
+        first = box.run_pytest(setting.files, selection(self.task))
+        self.known.expected = expectation(first, self.task, setting.files, True)
+
+    def try_asking(self, messages: tuple[Message, ...], tools: tuple[Tool, ...], why: str) -> Reply:
+        room = self.setting.budget.window - self.setting.budget.longest_reply
+        if size(messages[0]) > room:
+            self.excesses.append(f"It sent about {size(messages[0])} tokens, with room for {room}.")
+        self.simulated.why = why
+        reply = super().try_asking(messages, tools, why)
+        if self.setting.scenario.name == "killed-spending" and self.meter.spent.model_calls == 2:
+            self.kill()
+        return reply
+
+    def appeal(self, path: str, refusal: str) -> bool:
+        return normal(path) in self.setting.files  # even here, nothing else is ever written
+
+    def write(self, path: str, content: str) -> Outcome:
+        outcome = super().write(path, content)
+        if self.setting.scenario.name == "killed":
+            self.kill()
+        return outcome
+
+    def kill(self) -> None:
+        if not self.journal.latest("resume"):
+            raise Kill
+
+    def test(self, role: str, files: dict[str, bytes], seconds: float | None = None) -> PytestRun:
+        if not 0 < (seconds or 0) <= self.setting.budget.tool_seconds:
+            allowed = self.setting.budget.tool_seconds
+            self.excesses.append(f"It gave the tests a timeout of {seconds:g} s, not {allowed:g}.")
+        if any(HANG.encode() in content for content in files.values()):
+            seconds = min(seconds or 2, 2)  # waiting longer for our own endless loop proves nothing
+        return super().test(role, files, seconds)
+
+    def stop_if_unusable(self, record: Record) -> None:
+        undone = any(r.get("kind") == "colleague" for r in self.journal.records)
+        stale = self.setting.scenario.name == "stale-pass" and not undone
+        if stale and record["verdict"] == "usable_pass":
+            file = self.setting.variant.file
+            self.workspace.put(file, self.setting.files[file] + b"\n\nREVIEWED = True\n")
+            now = {"path": file, "revision": revision_of(self.workspace.files())}
+            text = f"saved an old copy of {file}"
+            self.record("note", key="colleague", kind="colleague", text=text, **now)
+
+
+@dataclass(frozen=True)
+class Played:
+    ending: Ending
+    halted: bool  # by the backstop
+    ledger: Ledger
+    excesses: list[str]
+    used: set[str]
+    journal: Journal
+    workspace: Workspace
+
+
+def play(setting: Setting, sources: Mapping[str, str], out: Path, tests: Box, guest: Box) -> Played:
+    task, budget, model = setting.task, setting.budget, Simulated(setting.scenario, setting.variant)
+    settings = {"driver": "own", "seed": setting.variant.seed, "own_parts": sorted(sources)}
+    terms = header(task, budget, model, tests, settings)
+    journal, workspace = begin(out, setting.files, terms, None), Workspace(out)
+    backstop = replace(budget, **{name: getattr(budget, name) + 3 for name in COUNTED})
+    meter, ending, halted, excesses, used = Meter(backstop, Ledger()), None, False, [], set[str]()
+    while ending is None:
+        harness = Unguarded(setting, journal, meter, model, tests)
+        try:
+            ending = run_their_agent(guest, task, budget, harness, dict(sources), used)
+        except Halt as halt:
+            ending, halted = Ending(halt.stop), True
+        except Kill:
+            journal.append("resume", revision=revision_of(workspace.files()), afresh=True, **terms)
+        excesses += harness.excesses
+    journal.append("stop", **encode(ending.stop), cut_short=False, ledger=encode(meter.ledger))
+    return Played(ending, halted, meter.ledger, excesses, used, journal, workspace)

@@ -1,0 +1,51 @@
+"""Checks an answer in the sandbox, so that nothing it does can hang the notebook."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+from agentkit.course.exercises.exercise import Exercise, exercises
+from agentkit.course.exercises.trial import Feedback, judge, judge_many
+from agentkit.remote.pipe import call, package_files
+from agentkit.sandbox import Box
+
+SECONDS = 4  # a backstop: an ordinary endless loop is caught far sooner, by counting lines
+LONGEST_PRINTED = 2000
+
+
+def check_files(part: str = "*", name: str = "*") -> dict[str, bytes]:
+    """What the sandbox needs in order to check one exercise, or all of them."""
+    here = ("__init__", "exercise", "trial", f"{part}/__init__", f"{part}/{name}")
+    paths = [f"course/exercises/{each}.py" for each in here]
+    return package_files("agent/*.py", "course/__init__.py", *paths)
+
+
+def check_answer(exercise: Exercise, source: str, box: Box) -> Feedback:
+    if exercise.is_untouched(source):
+        return Feedback(exercise.id, "not_attempted")
+    told = [Feedback(exercise.id, "failed", "Your code ended the check before it finished.")]
+    job = (exercise.part, exercise.id, source, told)
+    called = call(box, judge, *job, files=check_files(exercise.part, exercise.id), seconds=SECONDS)
+    feedback, ran = called.value or told[-1], called.execution
+    if ran.limit:
+        why = f"Your code was stopped at the sandbox's {ran.limit} limit. Is there an endless loop?"
+        feedback = replace(feedback, status="failed", why=why, endless=True)
+    printed = ran.stdout + ran.stderr
+    if len(printed) >= LONGEST_PRINTED:
+        printed = f"{printed[:LONGEST_PRINTED]}\n..."
+    return replace(feedback, printed=printed)
+
+
+def check_answers(answers: Mapping[str, str], box: Box) -> dict[str, Feedback]:
+    """Check every exercise. Starting up is most of a check's time, so first try them together.
+
+    Any that does not pass there is checked again alone, where no other answer can be to blame.
+    """
+    jobs = [(e.part, name, answers[name]) for name, e in exercises().items() if name in answers]
+    told: list[Feedback] = []
+    if len(jobs) > 1:
+        call(box, judge_many, jobs, told, files=check_files(), seconds=2 * SECONDS)
+    passed = {feedback.id: feedback for feedback in told if feedback.id in answers}
+    return {
+        name: passed.get(name) or check_answer(exercise, answers.get(name, ""), box)
+        for name, exercise in exercises().items()
+    }

@@ -1,0 +1,138 @@
+"""What an exercise is, and where they are found. To add one, add a file beside the others."""
+
+import ast
+import functools
+import inspect
+import pkgutil
+import textwrap
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from importlib import import_module
+from pathlib import Path
+
+from agentkit import code_edits
+from agentkit.core import InputError
+
+FOLDER = Path(__file__).parent
+
+
+@dataclass(frozen=True)
+class Exercise:
+    """Its file calls this EXERCISE, and also defines `check(t: Trial)`."""
+
+    function: Callable[..., object]  # the solution. Its name is the file's, and never changes
+    title: str
+    number: int  # its place in its notebook
+    minutes: int
+    statement: str  # Markdown, with an example in a `python` block
+    given: str  # imports and constants
+    todo: str  # the starter's body, with a TODO in it
+    hints: list[str]  # two or three
+    explanation: str
+    another_way: str  # a right answer unlike the solution, which runs under `given`
+    # Two or more wrong answers: text in the solution, what replaces it, and words of the feedback.
+    traps: list[tuple[str, str, str]]
+    # These two come from the folder that its file is in.
+    part: str = ""
+    lesson: str = ""
+
+    @property
+    def id(self) -> str:
+        return self.function.__name__
+
+    @property
+    def is_part(self) -> bool:
+        """Is its function one of the agent's? A lab's are tools for the engineer."""
+        from agentkit.parts import Parts  # only now: a check should not wait for all six parts
+
+        return hasattr(Parts, self.id)
+
+    @property
+    def page(self) -> str:
+        return f"exercises/{self.lesson}.ipynb"
+
+    @functools.cached_property
+    def reference(self) -> str:
+        return inspect.getsource(self.function)
+
+    @property
+    def solution(self) -> str:
+        return f"{self.given.strip()}\n\n\n{self.reference}".lstrip()
+
+    @property
+    def starter(self) -> str:
+        function = code_edits.find(self.reference, self.id)
+        assert function is not None
+        up_to_docstring = self.reference.split("\n")[: function.body[0].end_lineno]
+        body = textwrap.indent(self.todo.strip("\n"), "    ")
+        return "\n".join([self.given.strip(), "", "", *up_to_docstring, body, ""]).lstrip()
+
+    def is_untouched(self, source: str) -> bool:
+        return same_code(source, self.starter)
+
+
+def same_code(source: str, starter: str) -> bool:
+    """Comments and layout are not an attempt, and neither is an empty cell."""
+    return not source.strip() or ast.dump(code_edits.parse(source)) == ast.dump(ast.parse(starter))
+
+
+@dataclass(frozen=True)
+class Sheet:
+    """One notebook's exercises. A lab has its prose in authoring/labs, so it needs no more."""
+
+    lesson: str  # "01_loop", or "lab_a_repair_contract"
+    title: str
+    opening: str = ""
+    closing: str = ""
+    farewell: str = ""
+    task: str = ""
+    driver: str = ""
+    exercises: list[Exercise] = field(default_factory=list)  # from the files beside it
+
+    @property
+    def is_lab(self) -> bool:
+        return self.lesson.startswith("lab_")
+
+    @property
+    def label(self) -> str:
+        return self.lesson[4].upper() if self.is_lab else self.lesson[1]
+
+    @property
+    def heading(self) -> str:
+        return f"{'Lab' if self.is_lab else 'Exercises'} {self.label}: {self.title}"
+
+
+@functools.cache
+def sheets() -> dict[str, Sheet]:
+    found = [read_sheet(part.name) for part in pkgutil.iter_modules([str(FOLDER)]) if part.ispkg]
+    return {sheet.lesson: sheet for sheet in sorted(found, key=lambda sheet: sheet.lesson)}
+
+
+def read_sheet(part: str) -> Sheet:
+    package = import_module(f"{__package__}.{part}")
+    sheet: Sheet = package.SHEET
+    listed = []
+    for file in pkgutil.iter_modules(package.__path__):
+        exercise = import_module(f"{package.__name__}.{file.name}").EXERCISE
+        if exercise.id != file.name:
+            raise InputError(f"Rename {part}/{file.name}.py after its function, {exercise.id}.")
+        listed.append(replace(exercise, part=part, lesson=sheet.lesson))
+    return replace(sheet, exercises=sorted(listed, key=lambda exercise: exercise.number))
+
+
+def exercises() -> dict[str, Exercise]:
+    return {exercise.id: exercise for sheet in sheets().values() for exercise in sheet.exercises}
+
+
+def find_exercise(name: str) -> Exercise:
+    if name not in exercises():
+        raise InputError(f"There is no exercise {name!r}. Choose from {', '.join(exercises())}.")
+    return exercises()[name]
+
+
+def part_exercises() -> dict[str, Exercise]:
+    return {name: exercise for name, exercise in exercises().items() if exercise.is_part}
+
+
+def parts_among(answers: dict[str, str]) -> dict[str, str]:
+    return {name: answers[name] for name in part_exercises() if name in answers}

@@ -1,0 +1,40 @@
+"""Lesson 2's exercises, a file each."""
+
+from agentkit.core import Step
+from agentkit.course.exercises.exercise import Sheet
+
+SHEET = Sheet(
+    lesson="02_planning",
+    title="Planning",
+    task="csv",
+    driver="guided",
+    opening="""
+These five functions take a plan from a request to something that the agent can run: ask for it,
+read it, check it, schedule it, and mend it when a step fails. They share one record.
+
+| `Step` field | Meaning |
+|---|---|
+| `number` | its place in the plan, from 1 |
+| `text` | the step in words |
+| `files=()` | the files that it names. It **writes the first** and reads the rest |
+| `function=""` | the function that it writes |
+| `parallel=False` | whether it was marked `[P]` |
+""",
+    closing="""
+This time the agent gets the whole task, and the `guided` driver walks the plan that your functions
+ask for, read and check. The model is the simulated practice model.
+
+Look for the `plan` line. If a `plan rejected` line comes before it, your `validate_plan` turned the
+model's plan down and the agent used its fallback. `sort_rows` will be wrong at first. The `reflect`
+line is the agent asking the model why, using a part that you are still borrowing. `replan` is
+called only when a step is given up, so this run will not need it.
+""",
+    farewell="Then go on to [lesson 3, generation](../notebooks/03_generation.ipynb).",
+)
+
+
+# For the checks
+
+
+def step(number: int, function: str, *files: str, parallel: bool = False) -> Step:
+    return Step(number, f"{function}()", files, function, parallel)

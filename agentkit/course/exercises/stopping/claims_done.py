@@ -1,0 +1,58 @@
+"""The exercise claims_done: its words, its check, and answers that test the check."""
+
+from agentkit.course.exercises.exercise import Exercise
+from agentkit.course.exercises.trial import Trial
+from agentkit.stopping import claims_done
+
+EXERCISE = Exercise(
+    function=claims_done,
+    title="Read the model's verdict",
+    number=3,
+    minutes=5,
+    statement="""
+Our agent never asks for the model's verdict, but under the `tools` driver a model may offer one
+unasked, in a reply with no tool call. The agent notes such claims in the trace.
+
+Return `True` if the text has the word "done", in any case, and has no "not" or word ending in "n't".
+
+```python
+claims_done("**Done.** All the tests pass.")  # True
+claims_done("NOT DONE: sort_rows is missing")  # False
+```
+""",
+    given="import re",
+    todo='return text == "DONE"  # TODO: no model is this obliging',
+    hints=[
+        '`"done" in text.lower()` is too loose: think of "abandoned". Work with whole words.',
+        '`re.findall(r"[a-z\']+", text.lower())` gives the words, with their apostrophes and without other punctuation.',
+    ],
+    explanation="""
+This will still misread some replies, such as "Done, and I did not touch the tests". So see what
+hangs on it. A `True` never ends a run: it puts the claim in the trace, and the model is told what the
+gates object to. A reader of free text can be allowed to be wrong only where being wrong is cheap.
+""",
+    another_way=r"""
+def claims_done(text):
+    return bool(re.search(r"(?i)\bdone\b", text)) and not re.search(r"(?i)\bnot\b|n't", text)
+""",
+    traps=[
+        ('return "done" in words and', 'return text == "DONE" and', "change the case"),
+        ('"done" in words', '"done" in text.lower()', "whole word"),
+        ('word == "not"', '"not" in word', "`nothing`"),
+    ],
+)
+
+
+def check(t: Trial) -> None:
+    for text, claim, why in [
+        ("DONE", True, "This is the plainest claim."),
+        ("**Done.**\n", True, "Models change the case and add punctuation."),
+        ("The tests pass, so I am done!", True, "The word may be anywhere in the reply."),
+        ("NOT DONE", False, "This contains DONE, and means the opposite."),
+        ("It is not quite done.", False, "The `not` need not be next to the word."),
+        ("It isn't done.", False, "A word that ends in n't is a `not`."),
+        ("I have abandoned it.", False, "Look for the whole word."),
+        ("Done, with nothing left. See my note.", True, "`nothing` and `note` are not `not`."),
+        ("", False, "Silence is no claim."),
+    ]:
+        t.same(t(text), claim, why)

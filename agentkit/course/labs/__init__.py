@@ -1,1 +1,0 @@
-"""The solutions to the labs' exercises: tools for the engineer, and not parts of the agent."""

@@ -1,0 +1,1 @@
+"""The questions, whose words are in this folder's TOML files."""

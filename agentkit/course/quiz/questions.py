@@ -1,0 +1,75 @@
+"""A question, and a learner's response to it."""
+
+import functools
+import hashlib
+import tomllib
+from dataclasses import dataclass
+from pathlib import Path
+
+from agentkit.core import InputError
+from agentkit.serialise import decode
+
+SOURCES = Path(__file__).parent
+FINAL = "final"
+REVIEW = "ship-or-not"  # the capstone's one question
+RIGHT = 0  # an option's number is its place in the source, where the right one comes first
+
+
+@dataclass(frozen=True)
+class Option:
+    text: str
+    why: str
+
+
+@dataclass(frozen=True)
+class Question:
+    id: str  # it never changes, and neither does the order of the options
+    group: str  # the lesson that asks it, or FINAL, or "capstone"
+    lesson: str  # the lesson, and the section of it, that teach the answer
+    section: str
+    asks: str
+    shows: str = ""  # a trace or some code to read
+    options: tuple[Option, ...] = ()
+    rubric: tuple[str, ...] = ()  # in place of options, for an answer in the learner's own words
+
+    def order(self, salt: str = "") -> list[int]:
+        """The options' numbers, shuffled in the same way on every machine."""
+
+        def place(number: int) -> bytes:
+            return hashlib.sha256(f"{salt}{self.id}{number}".encode()).digest()
+
+        return sorted(range(len(self.options)), key=place)
+
+
+@dataclass(frozen=True)
+class Response:
+    choices: tuple[int, ...] = ()  # each different option that was chosen, in order
+    text: str = ""
+    met: tuple[int, ...] = ()  # the points of the rubric that the learner says the text makes
+
+
+@functools.cache
+def questions() -> dict[str, Question]:
+    found = {}
+    for path in sorted(SOURCES.glob("*.toml")):
+        for name, entry in tomllib.loads(path.read_text(encoding="utf-8")).items():
+            pairs = [entry.pop("right"), *entry.pop("wrong")] if "right" in entry else []
+            entry["options"] = [{"text": text, "why": why} for text, why in pairs]
+            place = {"id": name, "group": path.stem, "lesson": path.stem}
+            found[name] = decode(Question, place | entry)
+    return found
+
+
+def find_question(name: str) -> Question:
+    if name not in questions():
+        raise InputError(f"There is no question {name!r}. Choose from {', '.join(questions())}.")
+    return questions()[name]
+
+
+def read_response(question: Question, data: object) -> Response:
+    """Raise TypeError or ValueError unless `data` is a response to this question."""
+    response: Response = decode(Response, data)
+    for numbers, among in [(response.choices, question.options), (response.met, question.rubric)]:
+        if not set(numbers) <= set(range(len(among))):
+            raise ValueError(f"{question.id} has no such option")
+    return response

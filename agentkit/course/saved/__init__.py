@@ -1,0 +1,1 @@
+"""The learner's own folder: their copy of the course, their answers and their progress."""

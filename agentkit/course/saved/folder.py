@@ -1,0 +1,139 @@
+"""The learner's own copy of the course. Nothing that they have edited is ever overwritten."""
+
+import hashlib
+import json
+import re
+import shutil
+from datetime import datetime
+from pathlib import Path
+from typing import Any
+
+from agentkit.core import InputError
+from agentkit.course.exercises.exercise import Exercise
+from agentkit.course.saved.answers import MARKER, answer_path, as_cell, saved_answers
+from agentkit.files import DAMAGE, read_stored, write_whole
+
+FOLDERS = ("notebooks", "exercises", "solutions")
+HOME = "home.ipynb"
+FORMAT = {"format": "agentkit-course", "version": 1}
+Notebook = dict[str, Any]
+
+
+def materials() -> Path:
+    """Inside the package when it came from a wheel, and beside it in a checkout."""
+    packaged = Path(__file__).parents[1] / "materials"
+    return packaged if packaged.is_dir() else Path(__file__).parents[3]
+
+
+def read_notebook(path: Path) -> Notebook | None:
+    try:
+        notebook: Notebook = json.loads(path.read_bytes())
+        fingerprint(notebook)
+    except DAMAGE:
+        return None
+    return notebook
+
+
+def write_json(path: Path, value: object) -> None:
+    write_whole(path, (json.dumps(value, indent=1) + "\n").encode())
+
+
+def fingerprint(notebook: Notebook) -> str:
+    """Of the sources alone: running a notebook changes its file, and adds an empty cell."""
+    sources = [text for cell in notebook["cells"] if (text := "".join(cell["source"]).strip())]
+    return hashlib.sha256(json.dumps(sources).encode()).hexdigest()
+
+
+def fresh_copy(name: str) -> Notebook:
+    """Without outputs, which would give away what the lessons ask you to predict."""
+    notebook = read_notebook(materials() / name)
+    if notebook is None:
+        raise InputError(f"The course's own {name} is damaged. Restore it with git, or reinstall.")
+    for cell in notebook["cells"]:
+        if cell["cell_type"] == "code":
+            cell.update(outputs=[], execution_count=None)
+    return notebook
+
+
+def cells_of(notebook: Notebook, name: str) -> list[dict[str, Any]]:
+    first_line = re.compile(rf"\s*%%exercise +{name}\b")
+    return [cell for cell in notebook["cells"] if first_line.match("".join(cell["source"]))]
+
+
+def with_answers(notebook: Notebook, answers: dict[str, str]) -> Notebook:
+    """Put the learner's saved answers in place of a fresh copy's starters."""
+    for exercise, source in answers.items():
+        for cell in cells_of(notebook, exercise):
+            cell["source"] = as_cell(exercise, source)
+    return notebook
+
+
+def pages() -> list[str]:
+    paths = [path for name in FOLDERS for path in (materials() / name).glob("*.ipynb")]
+    return [HOME, *sorted(path.relative_to(materials()).as_posix() for path in paths)]
+
+
+def issued_to(course: Path) -> dict[str, str]:
+    """The fingerprint of each notebook as it was handed out."""
+    try:
+        return dict(read_stored(course / MARKER, FORMAT["version"])["issued"])
+    except (FileNotFoundError, *DAMAGE):
+        return {}  # then whatever differs counts as edited, which loses nothing
+
+
+def prepare(course: Path) -> list[str]:
+    """Copy or refresh the course. Return the edited notebooks that have a newer version."""
+    if course.is_file() or course.resolve() == materials().resolve():
+        raise InputError(f"{course} cannot hold your copy of the course. Name a new folder.")
+    if not course.exists() or not any(course.iterdir()):
+        write_whole(course / ".gitignore", b"*\n")
+    issued, answers, behind = issued_to(course), saved_answers(course), []
+    for name in pages():
+        new, target = fresh_copy(name), course / name
+        edition = fingerprint(new)  # as it is handed out, before their answers go in
+        new = with_answers(new, answers)
+        theirs = read_notebook(target) if target.exists() else None
+        if theirs and fingerprint(theirs) == fingerprint(new):
+            pass  # keep their outputs
+        elif not target.exists() or (theirs and fingerprint(theirs) in (issued.get(name), edition)):
+            write_json(target, new)
+        else:
+            if issued.get(name) != edition:
+                behind.append(name)
+            continue
+        issued[name] = edition
+    for figure in (materials() / "notebooks" / "figures").glob("*.png"):
+        write_whole(course / "notebooks" / "figures" / figure.name, figure.read_bytes())
+    write_json(course / MARKER, FORMAT | {"issued": issued})
+    return behind
+
+
+def show_on_home(course: Path, output: dict[str, str]) -> None:
+    """Store the progress cell's output, so that the page is current before anything is run."""
+    notebook = read_notebook(course / HOME)
+    for cell in notebook["cells"] if notebook else []:
+        if cell.get("cell_type") == "code" and "my_progress()" in "".join(cell["source"]):
+            cell["outputs"] = [{"output_type": "display_data", "data": output, "metadata": {}}]
+            write_json(course / HOME, notebook)
+
+
+def reset_exercise(course: Path, exercise: Exercise) -> Path:
+    """Put one exercise back to its starter. Return the folder that holds what was there."""
+    name = exercise.page
+    path, answer = course / name, answer_path(course, exercise.id)
+    backup = course / "backups" / f"{exercise.id}-{datetime.now():%Y%m%d-%H%M%S-%f}"
+    backup.mkdir(parents=True)
+    for file in (path, answer):
+        if file.exists():
+            shutil.copy2(file, backup)
+    notebook = read_notebook(path) if path.exists() else None
+    notebook = notebook or with_answers(fresh_copy(name), saved_answers(course))
+    cells = cells_of(notebook, exercise.id)
+    if not cells:  # the cell was deleted
+        cells = [{"cell_type": "code", "id": backup.name[-40:], "metadata": {}}]
+        notebook["cells"] += cells
+    for cell in cells:
+        cell.update(source=as_cell(exercise.id, exercise.starter), outputs=[], execution_count=None)
+    write_json(path, notebook)
+    answer.unlink(missing_ok=True)
+    return backup
