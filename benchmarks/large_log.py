@@ -98,7 +98,7 @@ def logs() -> Iterator[tuple[str, Callable[[int], Records], str]]:
     }
     for make in (atif, mini, claude_code, codex):
         for size, lines in (("ordinary", 60), ("tiny", 0)):
-            name = f"{make.__name__}-{size}.json" + "l" * (make not in openings)
+            name = f"{make.__name__}-{size}.{'json' if make in openings else 'jsonl'}"
             yield name, lambda i, m=make, n=lines: m(i, n), openings.get(make, "")  # type: ignore[misc]
     yield "claude_code-one-line.jsonl", lambda i: claude_code(3, SIZE // 54), ""
     ours = run(load_task("csv-rows"), "practice", driver="tools").trace

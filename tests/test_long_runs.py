@@ -11,7 +11,8 @@ from agentkit.core import Message, size
 from agentkit.harness.journal import Packed, pack, unpack
 from agentkit.loop import fit_history
 from agentkit.serialise import encode
-from agentkit.traces import own, read_trace
+from agentkit.traces import read_trace
+from agentkit.traces.formats import own
 from agentkit.views.trace_text import sections
 
 KEY = "sk-made-up-for-this-test"

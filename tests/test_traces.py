@@ -7,7 +7,7 @@ import pytest
 
 from agentkit import InputError
 from agentkit.cli import main
-from agentkit.traces import decoding, read_trace
+from agentkit.traces import read_trace, reading
 from agentkit.traces.commands import of_line
 from agentkit.traces.effects import Effect
 from agentkit.traces.outcomes import judge
@@ -359,7 +359,15 @@ def test_files_as_people_save_them(make, save):
     for how in SAVED.values():
         assert read_trace(save(how(text))) == whole
     assert read_trace(save(json.dumps(log))) == whole  # on one line, or as one list
+    if isinstance(log, list):  # as jq leaves it
+        assert read_trace(save("\n".join(json.dumps(line, indent=2) for line in log))) == whole
+    with pytest.raises(InputError, match=r"does not decode .*0xe9.* Save it as UTF-8"):
+        read_trace(save(text.replace("Mend", "Ménd").encode("cp1252")))
     for data in (text.encode()[:-40], text.encode("utf-16")[:-81]):
+        if isinstance(log, dict):  # half a document is not JSON
+            with pytest.raises(InputError, match=r"cut off .*line \d+"):
+                read_trace(save(data))
+            continue
         cut = read_trace(save(data))
         assert cut.steps[:4] == whole.steps[:4] and "cut off" in cut.warnings[0]
 
@@ -403,7 +411,7 @@ def test_an_unknown_format_is_refused_by_name(content, named, save):
 
 
 def test_a_file_over_the_limit_is_refused_unread(save, monkeypatch):
-    monkeypatch.setattr(decoding, "LARGEST", 100)
+    monkeypatch.setattr(reading, "LARGEST", 100)
     with pytest.raises(InputError, match="over the limit"):
         read_trace(save(mini([EDIT])))
 

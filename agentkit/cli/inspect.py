@@ -28,7 +28,7 @@ ASCII = {
 
 
 def inspect_command(args: argparse.Namespace) -> int:
-    paths = [args.file] + [args.other] * (args.other is not None)
+    paths = [args.file, args.other] if args.other else [args.file]
     if args.html:
         check_page(args.html, paths)
     traces = [read_trace(path) for path in paths]
@@ -53,9 +53,12 @@ def inspect_command(args: argparse.Namespace) -> int:
         parts = [trace_text.in_full(trace.steps[args.step - 1], trace) for trace in traces]
     else:
         parts = [trace_text.overview(trace) for trace in traces]
-        parts += [trace_text.comparison(traces)] if args.other else []
+        if args.other:
+            parts.append(trace_text.comparison(traces))
         parts.append("Add --step N to see one step in full.")
-    say("\n\n".join(parts + [plain(f"Wrote {args.html}")] * bool(args.html)))
+    if args.html:
+        parts.append(plain(f"Wrote {args.html}"))
+    say("\n\n".join(parts))
     return 0
 
 

@@ -178,7 +178,9 @@ def of_command(words: list[str], command: Command, depth: int) -> list[Effect]:
         writes += tuple((path, "-a" in words) for path in operands(words))
     if not writes:
         return effects
-    body = command.stdin or " ".join(words[1:]) * (name in ("echo", "printf"))
+    body = command.stdin
+    if not body and name in ("echo", "printf"):
+        body = " ".join(words[1:])
     # A check's output, sent to a file, is a report and not an edit.
     reports = any(effect.kind in (*CHECKS, "setup") for effect in effects) or (
         name in ("git", "ls", "find", "grep", "rg", "diff", "tree") and "show" not in words

@@ -35,7 +35,8 @@ def of_patch(patch: str) -> list[Effect]:
         for old, new in DIFF_HEADER.findall(patch)
     ]
     files = files or [("edit", UNNAMED)]
-    return [Effect(kind, path.strip(), patch * (i == 0)) for i, (kind, path) in enumerate(files)]
+    first, *rest = (Effect(kind, path.strip()) for kind, path in files)
+    return [first._replace(body=patch), *rest]
 
 
 TARGET = r"""(r?["'][^"'\n]{1,300}["']|[\w.]{1,60})"""

@@ -196,9 +196,10 @@ def repairs(steps: Sequence[Step]) -> tuple[Repair, ...]:
     for step in steps:
         check = step.check
         before = bool(step.edits) and (not check or check.revision == step.revision)
-        patches += [step.number] * before
+        if before:
+            patches.append(step.number)
         if check and check.outcome != "did not run" and check.revision != "stashed":
-            key = check.kind, check.command * (check.kind == "script")
+            key = check.kind, check.command if check.kind == "script" else ""
             if key in open_:
                 number, failed, since = open_.pop(key)
                 between = tuple(patches[since : since + 20])
@@ -209,7 +210,8 @@ def repairs(steps: Sequence[Step]) -> tuple[Repair, ...]:
             if check.outcome == "failed":
                 open_[key] = step.number, check, len(patches)
                 failures.add(check.failure)
-        patches += [step.number] * (bool(step.edits) and not before)
+        if step.edits and not before:
+            patches.append(step.number)
     for number, _, since in open_.values():
         found.append(Repair(number, tuple(patches[since : since + 20]), None, "not checked again"))
     return tuple(sorted(found, key=lambda repair: repair.failed))

@@ -1,6 +1,7 @@
 """What a reader collects from a log, before anyone asks what it means."""
 
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from agentkit.core import Message
@@ -45,6 +46,7 @@ class Entry:
 
 @dataclass
 class Log:
+    name: str = ""  # of its file
     format: str = ""
     entries: list[Entry] = field(default_factory=list)
     models: dict[str, None] = field(default_factory=dict)  # an ordered set
@@ -52,9 +54,22 @@ class Log:
     stop_reason: str | None = None
     stop_detail: str = ""
     warnings: list[str] = field(default_factory=list)
+    damage: str = ""  # why the first record that could not be read could not
     skipped: Counter[str] = field(default_factory=Counter)
     unsent: list[Message] = field(default_factory=list)
     waiting: dict[str, Entry] = field(default_factory=dict)  # calls, by id, with no result yet
+    # Only our own traces record these.
+    task: str = ""
+    next_action: str = ""
+    tokens_estimated: bool = False
+    patch: str = ""
+
+    def only(self, records: Iterator[Record]) -> Record:
+        """The record of a log that is one JSON document."""
+        document = next(records)
+        if list(records):
+            self.warnings.append("Skipped: text after the end of the log.")
+        return document
 
     def context(self, role: str, text: str) -> None:
         """Something that the model was told, and that no person typed."""
@@ -101,5 +116,7 @@ class Log:
 
     def all_warnings(self) -> tuple[str, ...]:
         kinds = [f"{what} (×{count})" for what, count in self.skipped.most_common(8)]
-        kinds += [f"{len(self.skipped) - 8} more kinds"] * (len(self.skipped) > 8)
-        return (*dict.fromkeys(self.warnings), *[f"Skipped: {', '.join(kinds)}."] * bool(kinds))
+        if len(self.skipped) > 8:
+            kinds.append(f"{len(self.skipped) - 8} more kinds")
+        skipped = [f"Skipped: {', '.join(kinds)}."] if kinds else []
+        return (*dict.fromkeys(self.warnings), *skipped)

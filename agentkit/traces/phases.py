@@ -97,7 +97,9 @@ def within(path: str, entry: Entry) -> str:
     base = first(entry.args or {}, "workdir", "cwd") if path != UNNAMED else ""
     path = path[:1000].replace("\\", "/")
     path = posixpath.normpath(path if path[1:2] == ":" else posixpath.join(base[:1000], path))
-    return path.removeprefix(entry.folder.replace("\\", "/").rstrip("/") + "/" * bool(entry.folder))
+    if not entry.folder:
+        return path
+    return path.removeprefix(entry.folder.replace("\\", "/").rstrip("/") + "/")
 
 
 def steps_of(log: Log) -> list[Step]:
@@ -125,7 +127,7 @@ def steps_of(log: Log) -> list[Step]:
                 "other" if entry.observation is None else "unknown",
                 entry.sent,
                 entry.words,
-                "recorded" * (entry.who == "model"),
+                "recorded" if entry.who == "model" else "",
                 observation=entry.observation,
                 changes=entry.who == "user",
                 revision=project.revision,
@@ -191,8 +193,9 @@ def of_call(
                 phases.add("synthesis")
             if what in ("project", "old test"):
                 edits.append(path)
-                tests_edited += [path] * (what == "old test")
                 diffs.append(diff_of(effect, path))
+            if what == "old test":
+                tests_edited.append(path)
         else:
             phases.add(PLAIN.get(kind, "other"))
             changes, waits = changes or kind in CHANGING, waits or kind == "wait"
@@ -207,11 +210,13 @@ def of_call(
     elif code and changes and not edits and (lacks := missing_in(ends_of(output or ""))):
         # An install that failed, for one. It is no check, but it shows the run to be stuck.
         check, changes = Check("setup", "did not run", lacks, missing=lacks), False
-    summary = subject if shell and subject else f"{entry.tool} {subject}"
+    summary = one_line(subject if shell and subject else f"{entry.tool} {subject}")
+    if refused and not check:
+        summary += " (failed)"
     return Step(
         number,
         entry.who,
-        one_line(summary) + " (failed)" * (refused and not check),
+        summary,
         min(phases, key=ORDER.index, default="other"),
         entry.sent,
         entry.words,

@@ -1,22 +1,28 @@
-"""Tells which agent wrote a log, and hands it to that format's reader."""
+"""Reads a log's JSON records, and hands them to the reader that recognises them."""
 
+import codecs
 import contextlib
 import gc
+import json
 import os
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from itertools import chain
+from itertools import chain, islice
 from pathlib import Path
 
 from agentkit.core import InputError
-from agentkit.harness.journal import FORMAT
-from agentkit.traces import atif, claude_code, codex, decoding, findings, mini, own
-from agentkit.traces.fields import Record, items, one_line, record, word
+from agentkit.traces import findings
+from agentkit.traces.fields import Record, one_line, record
+from agentkit.traces.formats import own, readers
 from agentkit.traces.log import Log
-from agentkit.traces.phases import steps_of
 from agentkit.traces.vocabulary import Step, Trace
 
-KNOWN = "agentkit's trace.jsonl, ATIF, mini-swe-agent 2, Claude Code and Codex CLI"
+LARGEST = 200 << 20
+MOST_DAMAGED = 1000  # lines
+NEXT_VALUE = re.compile(r"[^\s\0\ufeff]")
+# A record begins at the margin. What is indented, or closes a bracket, is the rest of one.
+NEXT_RECORD = re.compile(r"\n(?=[^\s\]}])|\Z")
 # A key of the first record, and what a file with that key is.
 LOOKALIKES = {
     "nbformat": "a Jupyter notebook",
@@ -35,39 +41,72 @@ def read_trace(path: str | os.PathLike[str]) -> Trace:
         if not (file / "trace.jsonl").is_file():
             raise InputError(f"{file} has no trace.jsonl. Give a run's folder, or one log file.")
         file /= "trace.jsonl"
-    log = Log()
+    log = Log(file.name)
     with no_collection():
-        text = decoding.text_of(file, log.warnings)
-        document, damage = decoding.first_object(text)
-        log.format = document_format(document, file)
-        if log.format:
-            del text
-            log.warnings += [damage] * bool(damage)
-            (atif.read if log.format == "atif" else mini.read)(document, log)
-            return finish(file.name, log, steps_of(log))
-        lines, opening = decoding.records(text, log.warnings), []
-        for line in lines:
+        records, opening = records_in(file, log), []
+        for line in islice(records, 5000):  # a log may open with records that any agent could write
             opening.append(line)
-            log.format = line_format(line)
-            if log.format or len(opening) > 5000:
-                break
-        if not log.format:
-            raise InputError(
-                f"{file} is {looks_like(document or next(iter(opening), {}), text)}. "
-                f"The inspector reads {KNOWN}."
-            )
-        if log.format == "agentkit":
-            trace = of_ours(chain(opening, lines), log)
-            folder = file.resolve().parent.name
-            return replace(trace, name=folder if file.name == "trace.jsonl" else file.name)
-        (codex.read if log.format == "codex" else claude_code.read)(chain(opening, lines), log)
-        return finish(file.name, log, steps_of(log))
+            if reader := next((r for r in readers().values() if r.recognises(line)), None):
+                log.format = reader.NAME
+                trace = finish(log, reader.read(chain(opening, records), log))
+                is_a_run = trace.ours and file.name == "trace.jsonl"
+                return replace(trace, name=file.resolve().parent.name) if is_a_run else trace
+    known = ", ".join(reader.TITLE for reader in readers().values())
+    raise InputError(f"{file} is {looks_like(opening, log)}. The inspector reads logs of {known}.")
 
 
 def trace_of(records: Iterable[Record], name: str = "") -> Trace:
     """Make a Trace from a `Result.trace`. Its name is the task's unless one is given."""
-    trace = of_ours(map(record, records), Log("agentkit"))
-    return replace(trace, name=name or trace.name)
+    log = Log(format=own.NAME)
+    trace = finish(log, own.read(map(record, records), log))
+    return replace(trace, name=name or one_line(log.task))
+
+
+def text_of(file: Path) -> str:
+    try:
+        if not file.is_file():
+            raise InputError(f"There is no file {file}. Give a log, or the folder of a run.")
+        if file.stat().st_size > LARGEST:
+            raise InputError(
+                f"{file} is over the limit of {LARGEST >> 20} MB. "
+                "Copy its last lines to another file, and inspect that."
+            )
+        data = file.read_bytes()
+        if data.startswith((b"PK\3", b"\x1f")):
+            raise InputError(f"{file} is compressed. Unpack it first.")
+        # As json.loads would, but a log that is still being written may end in half a character.
+        return codecs.getincrementaldecoder(json.detect_encoding(data))().decode(data)
+    except OSError as error:
+        raise InputError(f"Cannot read {file}: {error.strerror}. Give a copy of it.") from None
+    except UnicodeError as error:
+        raise InputError(f"{file} does not decode ({error}). Save it as UTF-8.") from None
+
+
+def records_in(file: Path, log: Log) -> Iterator[Record]:
+    """One document, a list of records, or records one after another. A damaged one is skipped."""
+    text, at, decoder = text_of(file), 0, json.JSONDecoder(strict=False)
+    damaged: list[int] = []
+    while start := NEXT_VALUE.search(text, at):
+        try:
+            value, at = decoder.raw_decode(text, start.start())
+            found = value if isinstance(value, list) else [value]
+            if not all(isinstance(each, dict) for each in found):
+                raise ValueError("it is not a JSON object")
+        except (ValueError, RecursionError) as error:
+            log.damage = log.damage or str(error)
+            damaged.append(start.start())
+            at = next(NEXT_RECORD.finditer(text, start.start())).end()
+            if len(damaged) > MOST_DAMAGED:
+                raise InputError(f"{file} is not a JSON log ({log.damage}).") from None
+        else:
+            yield from found
+    if len(damaged) == 1 and "\n" not in text[damaged[0] :].strip():
+        log.warnings.append("Skipped: the last line, which is cut off. The run may have gone on.")
+    elif damaged:
+        lines = f"line {text.count(chr(10), 0, damaged[0]) + 1}"
+        if len(damaged) > 1:
+            lines += f" and {len(damaged) - 1} more"
+        log.warnings.append(f"Skipped: {lines}, not readable as a JSON record.")
 
 
 @contextlib.contextmanager
@@ -82,73 +121,36 @@ def no_collection() -> Iterator[None]:
             gc.enable()
 
 
-def document_format(document: Record, file: Path) -> str:
-    steps, messages = items(document.get("steps")), items(document.get("messages"))
-    if word(document.get("schema_version")).startswith("ATIF") or (
-        steps and {"step_id", "source"} <= record(steps[0]).keys()
-    ):
-        if not isinstance(document.get("steps"), list):
-            raise InputError(f"{file} is ATIF, but has no list of steps. Export the run again.")
-        return "atif"
-    info, named = record(document.get("info")), word(document.get("trajectory_format"))
-    if named == "mini-swe-agent-1" or word(info.get("mini_version")).startswith("1."):
-        raise InputError(f"{file} is from mini-swe-agent 1. The inspector reads {KNOWN}.")
-    if named.startswith("mini-swe-agent") or "mini_version" in info or (info and messages):
-        if not isinstance(document.get("messages"), list):
-            raise InputError(f"{file} is from mini-swe-agent, but has no messages. Save it again.")
-        return "mini-swe-agent"
-    return ""
-
-
-def line_format(line: Record) -> str:
-    kind = line.get("type")
-    if line.get("format") == FORMAT or (kind in ("intent", "result") and "ledger" in line):
-        return "agentkit"
-    if kind in ("user", "assistant") and isinstance(line.get("message"), dict):
-        return "claude-code"
-    wrapped = kind in ("session_meta", "response_item", "event_msg", "turn_context")
-    if (wrapped and "payload" in line) or (kind in codex.CALLS and "call_id" in line):
-        return "codex"
-    return ""
-
-
-def looks_like(first: Record, text: str) -> str:
-    if not text or text.isspace():
-        return "empty"
+def looks_like(records: list[Record], log: Log) -> str:
+    if not records:
+        return f"not a JSON log, or is cut off ({log.damage})" if log.damage else "empty"
+    first = records[0]
     if first.get("format") == "agentkit-recording":
         return "a recording of a model's replies, not a run"
     if named := next((name for key, name in LOOKALIKES.items() if key in first), None):
         return named
-    if first:
-        return f"JSON in an unknown format, with the keys {one_line(', '.join(first), 80)}"
-    return "compressed; unpack it first" if text.startswith(("PK\3", "\x1f")) else "not a JSON log"
+    return f"JSON in an unknown format, with the keys {one_line(', '.join(first), 80)}"
 
 
-def of_ours(records: Iterable[Record], log: Log) -> Trace:
-    run = own.read(records, log)
-    trace = finish(run.name, log, run.steps)
-    return replace(
-        trace, next_action=run.next_action, tokens_estimated=run.estimated, patch=run.patch
-    )
-
-
-def finish(name: str, log: Log, steps: list[Step]) -> Trace:
+def finish(log: Log, steps: list[Step]) -> Trace:
     headline, at_the_end = findings.ending(steps)
     found = sorted([*findings.on_the_way(steps), *at_the_end], key=lambda finding: finding.step)
     uncounted = sum(step.who == "model" and step.tokens is None for step in steps)
     if uncounted and any(step.tokens for step in steps):
         log.warnings.append(f"Replies with no token count: {uncounted}. The totals leave them out.")
     return Trace(
-        name=one_line(name),
+        name=one_line(log.name),
         format=log.format,
         models=tuple(one_line(model, 60) for model in log.models if model)[:8],
         steps=tuple(steps),
         headline=headline,
         stop_reason=log.stop_reason,
         stop_detail=log.stop_detail,
-        next_action="",
+        next_action=log.next_action,
         phases=findings.totals(steps),
         findings=tuple(found),
         repairs=findings.repairs(steps),
         warnings=log.all_warnings(),
+        tokens_estimated=log.tokens_estimated,
+        patch=log.patch,
     )

@@ -1,1 +1,1 @@
-"""Views only draw. Text from a model or a learner stays text in every one of them."""
+"""Drawing that knows nothing of the course. Text from a model or a learner stays text."""

@@ -11,13 +11,12 @@ from agentkit.core import InputError
 from agentkit.traces import Trace, read_trace, trace_of
 from agentkit.views import trace_views as draw
 from agentkit.views.blocks import View, stack
-from agentkit.views.widgets import controlled, html_widget, show_widget
+from agentkit.views.widgets import as_html, controlled, html_widget, show_widget
 
 __all__ = ["choose", "inspector"]
 
 Run = Result | Trace | str | os.PathLike[str]
 ROWS = 30  # of the list at a time
-LONGEST = 20_000
 
 
 def inspector(run: Run, other: Run | None = None) -> None:
@@ -51,11 +50,6 @@ def as_trace(run: Run) -> Trace:
     raise InputError(f"Cannot inspect a {type(run).__name__}. Give a run's Result or a log's path.")
 
 
-def no_maths(markup: str) -> str:
-    """Keep MathJax away from a log's dollar signs."""
-    return View(markup, "")._repr_mimebundle_()["text/html"]
-
-
 def side_by_side(traces: Sequence[Trace]) -> Any:
     layout = {"flex_flow": "row wrap", "grid_gap": "8px 8px", "align_items": "flex-start"}
     return ipywidgets.HBox([scrubber(trace) for trace in traces], layout=layout)
@@ -70,14 +64,11 @@ def scrubber(trace: Trace) -> Any:
     def redraw(_: object = None) -> None:
         number = slider.value
         start = max(0, min(number - ROWS // 2, count - ROWS))
-        steps = draw.listing(trace, trace.steps[start : start + ROWS], number)
-        summary = draw.summary(trace, current=number)
-        above.value = no_maths(
-            summary + draw.titled("Steps", steps * bool(count)) + draw.patch(trace)
-        )
+        steps = trace.steps[start : start + ROWS]
+        above.value = as_html(View(draw.HTML.overview(trace, steps, current=number), ""))
         found = [finding for finding in trace.findings if finding.step == number]
-        opened = draw.detail(trace.steps[number - 1], trace, found, LONGEST) if number else ""
-        below.value = no_maths(opened)
+        opened = draw.HTML.detail(trace.steps[number - 1], trace, found) if number else ""
+        below.value = as_html(View(opened, ""))
 
     def button(label: str, by: int) -> Any:
         made = ipywidgets.Button(description=label, layout={"width": "auto", "flex": "none"})

@@ -3,7 +3,6 @@
 import base64
 import io
 import json
-from html import escape
 from typing import Any
 
 from agentkit.agent.runs import Result
@@ -14,6 +13,7 @@ from agentkit.traces import trace_of
 from agentkit.views.blocks import (
     BLUE,
     GREY,
+    HTML,
     VIOLET,
     View,
     code,
@@ -34,8 +34,12 @@ def view_of(thing: object, alt: str = "", source: str = "") -> View:
         case str():
             return note(thing)
         case Reply():
-            label = f"Model, {thing.source}" + f" ({thing.model})" * bool(thing.model)
-            return said(label + ", cut off" * thing.cut_off, thing.text, thing.tool_calls)
+            label = f"Model, {thing.source}"
+            if thing.model:
+                label += f" ({thing.model})"
+            if thing.cut_off:
+                label += ", cut off"
+            return said(label, thing.text, thing.tool_calls)
         case Message(role="assistant"):
             return said(
                 f"assistant (the model's {source or 'earlier'} reply)",
@@ -75,16 +79,17 @@ def call_text(call: ToolCall) -> str:
     lines = [f"→ {call.name} ({call.id})"]
     for name, value in args.items():
         text = str(value).rstrip()
-        lines.append(
-            f"    {name}:"
-            + ("\n" + text if "\n" in text else f" {text}").replace("\n", "\n        ")
-        )
+        if "\n" in text:
+            lines += [f"    {name}:", *(f"        {line}" for line in text.split("\n"))]
+        else:
+            lines.append(f"    {name}: {text}")
     return "\n".join(lines)
 
 
 def plan(steps: list[Step]) -> View:
     rows = [
-        (f"{s.number}" + " [P]" * s.parallel, ", ".join(s.files), s.function, s.text) for s in steps
+        (f"{s.number} [P]" if s.parallel else s.number, ", ".join(s.files), s.function, s.text)
+        for s in steps
     ]
     return table(["Step", "Files", "Function", "Text"], rows)
 
@@ -121,8 +126,4 @@ def figure(drawing: Any, alt: str) -> View:
     )
     pyplot.close(drawing)
     png = base64.b64encode(file.getvalue()).decode()
-    return View(
-        f'<img alt="{escape(alt)}" style="max-width:100%" src="data:image/png;base64,{png}">',
-        alt,
-        png,
-    )
+    return View(HTML.picture(png, alt), alt, png)

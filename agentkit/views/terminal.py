@@ -39,7 +39,7 @@ def show_step(record: "Record") -> None:
         print()
     if sys.stdout.isatty():  # a live model can take a minute
         waiting = (record["type"], record.get("action")) == ("intent", "ask")
-        print(f"{'waiting for the model...' * waiting:<30}", end="\r", flush=True)
+        print(("waiting for the model..." if waiting else "").ljust(30), end="\r", flush=True)
     who, line = headline(record)
     if line:
         print(plain(f"{who:>18} | {' '.join(line.split())[:200]}"), flush=True)

@@ -7,9 +7,9 @@ from agentkit.core import Message
 from agentkit.execution import clip
 from agentkit.traces import Check, Finding, Repair, Step, Total, Trace
 from agentkit.traces.fields import one_line
+from agentkit.traces.formats import readers
 from agentkit.views.terminal import plain
 
-FORMATS = {"atif": "ATIF", "claude-code": "Claude Code", "codex": "Codex CLI"}
 LETTERS = {"research": "R", "synthesis": "S", "verification": "V", "other": "·", "unknown": "?"}
 MARKS = {"passed": "✓", "failed": "✗", "did not run": "○", "unknown": "?"}
 RESULTS = {"repaired": "✓", "more tests pass": "↑", "different failure": "✗"}
@@ -30,13 +30,17 @@ MOST_LISTED = 30  # findings, or failed checks
 
 
 def about(trace: Trace) -> str:
-    parts = [FORMATS.get(trace.format, trace.format), ", ".join(trace.models)]
+    parts = [readers()[trace.format].TITLE, ", ".join(trace.models)]
     parts += [counted(len(trace.steps), "step"), counted(trace.tool_calls, "tool call")]
     return " · ".join(filter(None, parts))
 
 
 def counted(number: int, thing: str) -> str:
-    return f"{number:,} {thing}" + "s" * (number != 1)
+    return f"1 {thing}" if number == 1 else f"{grouped(number)} {thing}s"
+
+
+def grouped(number: int) -> str:
+    return f"{number:,}"
 
 
 def verdict(trace: Trace) -> str:
@@ -52,7 +56,9 @@ def stop(trace: Trace) -> str:
 
 
 def title(trace: Trace) -> str:
-    return " · ".join([stop(trace), verdict(trace)][:: 1 if trace.ours else -1])
+    if trace.ours:
+        return f"{stop(trace)} · {verdict(trace)}"
+    return f"{verdict(trace)} · {stop(trace)}"
 
 
 def explanation(trace: Trace) -> list[str]:
@@ -75,12 +81,14 @@ def duration(seconds: float | None) -> str:
 def tokens(count: int | None, trace: Trace) -> str:
     if count is None:
         return "tokens unknown"
-    return "about " * bool(count and trace.tokens_estimated) + counted(count, "token")
+    if count and trace.tokens_estimated:
+        return f"about {counted(count, 'token')}"
+    return counted(count, "token")
 
 
 def spending(total: Total, trace: Trace, times: bool) -> list[str]:
     parts = [counted(total.tool_calls, "tool call"), tokens(total.tokens, trace)]
-    return parts + [duration(total.seconds)] * times
+    return [*parts, duration(total.seconds)] if times else parts
 
 
 def timeline(trace: Trace, most: int) -> list[Step]:
@@ -122,7 +130,10 @@ def repair(link: Repair) -> list[str | int]:
     parts: list[str | int] = ["✗ ", link.failed, " → "]
     for i, number in enumerate(link.patches[:3]):
         parts += [", " if i else "patch at ", number]
-    parts.append(" and more" * (len(link.patches) > 3) if link.patches else "no patch")
+    if len(link.patches) > 3:
+        parts.append(" and more")
+    elif not link.patches:
+        parts.append("no patch")
     if link.rechecked is None:
         return [*parts, f" → {link.result}"]
     mark = RESULTS.get(link.result, "?")
@@ -150,12 +161,13 @@ def with_gaps(steps: Sequence[Step], count: int) -> list[Step | str]:
     rows: list[Step | str] = []
     last = 0
     for step in steps:
-        rows += [f"… {counted(step.number - last - 1, 'step')} not shown"] * (
-            step.number > last + 1
-        )
+        if step.number > last + 1:
+            rows.append(f"… {counted(step.number - last - 1, 'step')} not shown")
         rows.append(step)
         last = step.number
-    return rows + [f"… {counted(count - last, 'step')} not shown"] * (count > last)
+    if count > last:
+        rows.append(f"… {counted(count - last, 'step')} not shown")
+    return rows
 
 
 def columns(rows: Sequence[Sequence[str]]) -> list[str]:
@@ -173,14 +185,15 @@ def overview(trace: Trace, times: bool = True, most: int = 200) -> str:
     )
     if listed := worst_first(trace):
         lines += ["", "Findings", *(f"  step {f.step}: {finding(f)}" for f in listed)]
-        lines += [f"  … and {more:,} more"] if (more := len(trace.findings) - len(listed)) else []
+        if more := len(trace.findings) - len(listed):
+            lines.append(f"  … and {more:,} more")
     if trace.repairs:
         lines += ["", "After each failed check"]
-        lines += [
-            f"  … {more:,} earlier ones" for more in [len(trace.repairs) - MOST_LISTED] if more > 0
-        ]
+        if len(trace.repairs) > MOST_LISTED:
+            lines.append(f"  … {len(trace.repairs) - MOST_LISTED:,} earlier ones")
         lines += [f"  {sentence(repair(link))}" for link in trace.repairs[-MOST_LISTED:]]
-    lines += ["", "Steps"] * bool(trace.steps)
+    if trace.steps:
+        lines += ["", "Steps"]
     width, shown = len(str(len(trace.steps))), ends(trace.steps, most)
     wide = max((len(who(step)) for step in shown), default=0)
     for row in with_gaps(shown, len(trace.steps)):
@@ -189,7 +202,9 @@ def overview(trace: Trace, times: bool = True, most: int = 200) -> str:
         else:
             what = "  ".join(filter(None, [one_line(row.summary, 72), outcome(row)]))
             lines.append(f"  {row.number:>{width}} {LETTERS[row.phase]} {who(row):<{wide}}  {what}")
-    return plain("\n".join(lines + ["", HEURISTICS] * (not trace.ours)))
+    if not trace.ours:
+        lines += ["", HEURISTICS]
+    return plain("\n".join(lines))
 
 
 def comparison(traces: Sequence[Trace]) -> str:
@@ -232,7 +247,8 @@ def sections(step: Step, trace: Trace, longest: int) -> list[Section]:
     found = []
     if step.who == "model" and step.sent:
         label = "What the model was sent"
-        label += "" if trace.ours else " (only what was new; the log lacks the whole request)"
+        if not trace.ours:
+            label += " (only what was new; the log lacks the whole request)"
         found.append(Section("sent", label, request(step.sent, longest)))
     elif step.who == "model" and not trace.ours:
         found.append(Section("note", "What the model was sent", "unknown; see the steps before"))
@@ -244,7 +260,9 @@ def sections(step: Step, trace: Trace, longest: int) -> list[Section]:
         label = f"Action by {by}: {one_line(step.tool, 60) or 'no tool took this call'}"
         found.append(Section("action", label, step.action))
     if step.tool or step.observation is not None:
-        label = "Tool output" + f": exit code {step.exit_code}" * (step.exit_code is not None)
+        label = "Tool output"
+        if step.exit_code is not None:
+            label += f": exit code {step.exit_code}"
         absent = "(unknown: the log has none)" if step.observation is None else "(nothing)"
         found.append(Section("output", label, step.observation or absent))
     if step.edits or step.diff:

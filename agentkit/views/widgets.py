@@ -61,9 +61,13 @@ def close(widgets: Sequence[Any]) -> None:
         widget.close()
 
 
+def as_html(view: View) -> str:
+    return view._repr_mimebundle_()["text/html"]
+
+
 def html_widget(view: View) -> Any:
     """With JupyterLab's own class, so that tables and code look as they do in other outputs."""
-    widget = ipywidgets.HTML(view._repr_mimebundle_()["text/html"], layout={"margin": "0"})
+    widget = ipywidgets.HTML(as_html(view), layout={"margin": "0"})
     return widget.add_class("jp-RenderedHTMLCommon")
 
 

@@ -36,7 +36,8 @@ def one_score(score: Score, seed: int, with_trace: bool = True) -> View:
     if with_trace:
         body.append(folded("Its trace", trace_views.still([trace_of(score.trace, scenario.name)])))
         body.append(code(f'try_scenario("{scenario.name}", seed={seed})  # to step through it'))
-    body += [folded("Its handoff", code(score.handoff))] * bool(score.handoff)
+    if score.handoff:
+        body.append(folded("Its handoff", code(score.handoff)))
     label = (
         f"{'✓' if score.passed else '✗'} {scenario.name}: {'passed' if score.passed else 'missed'}"
     )

@@ -2,38 +2,20 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from html import escape
+from pathlib import Path
 
 from agentkit.course.classroom.gathering import Problem
 from agentkit.course.classroom.grading import Grade
-from agentkit.course.exercises.exercise import exercises, sheets
+from agentkit.course.exercises.exercise import sheets
 from agentkit.course.quiz.questions import RIGHT, questions
-from agentkit.views.blocks import View, code, folded, note, prose, safe, stack, table
+from agentkit.views.blocks import View, code, folded, note, prose, stack, table
+from agentkit.views.rendering import page
 
 TOP = 10
 MARKS = {"passed": "✓", "failed": "✗", "not_attempted": "·"}
-HEAD = """<!doctype html><html lang="en"><meta charset="utf-8"><title>Class report</title>
-<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
-<meta name="viewport" content="width=device-width, initial-scale=1"><style>
-:root { color-scheme: light dark; font: 15px/1.45 system-ui, sans-serif; }
-body { margin: 2em; } h2 { margin: 1.6em 0 .3em; } p { margin: .3em 0; }
-table { border-collapse: collapse; } td, th { overflow-wrap: anywhere; }
-tbody tr { border-top: 1px solid #8884; }
-.map { font-size: 12px; } .map td { text-align: center; min-width: 18px; padding: 0; }
-.map thead { position: sticky; top: 0; background: Canvas; }
-.map th { font-weight: normal; padding: 0; } .map [colspan] { font-weight: bold; }
-.map [scope=row] { text-align: left; padding-right: 1em; min-width: 11em; max-width: 16em; }
-.map th span { writing-mode: vertical-rl; rotate: 180deg; white-space: nowrap; padding-top: 4px; }
-.map thead th { vertical-align: bottom; } .map .first { border-left: 3px solid Canvas; }
-.map .total { padding: 0 .6em; white-space: nowrap; }
-.passed { background: #28a05a55; } .failed { background: #e1553caa; font-weight: bold; }
-.not_attempted { background: #8882; }
-</style>"""
 
 
 def class_report(grades: Sequence[Grade], problems: Sequence[Problem], seed: int | None) -> str:
-    lead = f"{len(grades)} submissions were graded, and {len(problems)} files were not. "
-    lead += "The capstone was left out." if seed is None else f"The capstone's seed was {seed}."
     attention = [(problem.file, f"Not graded. {problem.why}") for problem in problems]
     attention += [(g.entry.file, f"{g.name}: {text}") for g in grades for text in g.notes]
     sections = {
@@ -47,11 +29,19 @@ def class_report(grades: Sequence[Grade], problems: Sequence[Problem], seed: int
             ["Agents", "Scenario", "What happens"], scenarios(grades)
         ),
         "Needs your attention": listed(["File", "Why"], attention),
-        "Each learner": heat_map(grades),
-        "In their own words (never graded)": own_words(grades),
     }
-    body = "".join(f"<h2>{title}</h2>{view.html}" for title, view in sections.items())
-    return f"{HEAD}<h1>Class report</h1><p>{lead}</p>{body}</html>\n"
+    return page(
+        Path(__file__).with_suffix(".html"),
+        grades=grades,
+        problems=problems,
+        seed=seed,
+        sections=sections,
+        sheets=sheets().values(),
+        passes=Counter(f.id for g in grades for f in g.feedback.values() if f.status == "passed"),
+        marks=MARKS,
+        capstone=capstone,
+        own_words=own_words(grades),
+    )
 
 
 def listed(headings: list[str], rows: Sequence[Sequence[object]]) -> View:
@@ -85,35 +75,15 @@ def scenarios(grades: Sequence[Grade]) -> list[tuple[int, str, str]]:
     return [(count, scenario.name, scenario.happens) for scenario, count in counts.most_common(TOP)]
 
 
-def heat_map(grades: Sequence[Grade]) -> View:
-    first = {sheet.exercises[0].id for sheet in sheets().values()}
-    edge = {name: " first" * (name in first) for name in exercises()}
-    groups = "".join(
-        f'<th colspan="{len(s.exercises)}">{"Lab" if s.is_lab else "Lesson"} {s.label}</th>'
-        for s in sheets().values()
-    )
-    names = "".join(f'<th scope="col"><span>{name}</span></th>' for name in exercises())
-    totals = "".join(f'<th class="total">{t}</th>' for t in ("Passed", "Quiz", "Capstone"))
-    passes = Counter(f.id for g in grades for f in g.feedback.values() if f.status == "passed")
-    counts = "".join(f'<td class="{edge[name]}">{passes[name]}</td>' for name in exercises())
-    rows = [f'<tr><th scope="row"><b>Learners who passed</b></th>{counts}</tr>']
-    for grade in grades:
-        cells = "".join(
-            f'<td class="{found.status}{edge[name]}" title="{name}: '
-            f'{escape(safe(found.why[:300]) or found.status)}">{MARKS[found.status]}</td>'
-            for name, found in grade.feedback.items()
-        )
-        capstone = grade.capstone_status
-        if report := grade.capstone:
-            capstone += f", {sum(score.passed for score in report.scores)} scenarios"
-            capstone += f", {report.false_completions} false" * bool(report.false_completions)
-            capstone += f", {len(report.borrowed)} borrowed" * bool(report.borrowed)
-        sums = (grade.passed, f"{grade.right} of {len(grade.first_choices)}", capstone)
-        cells += "".join(f'<td class="total">{text}</td>' for text in sums)
-        rows.append(f'<tr><th scope="row">{safe(grade.name)}</th>{cells}</tr>')
-    key = "<p>✓ passed, ✗ failed (point at it for the reason), · not attempted.</p>"
-    head = f"<thead><tr><th></th>{groups}</tr><tr><th></th>{names}{totals}</tr></thead>"
-    return View(f'{key}<table class="map">{head}<tbody>{"".join(rows)}</tbody></table>', "")
+def capstone(grade: Grade) -> str:
+    said = [grade.capstone_status]
+    if report := grade.capstone:
+        said.append(f"{sum(score.passed for score in report.scores)} scenarios")
+        if report.false_completions:
+            said.append(f"{report.false_completions} false")
+        if report.borrowed:
+            said.append(f"{len(report.borrowed)} borrowed")
+    return ", ".join(said)
 
 
 def own_words(grades: Sequence[Grade]) -> View:

@@ -44,7 +44,7 @@ def roster(parts: Mapping[str, tuple[str, str, bool]], of_all: int) -> View:
     rows = []
     for part in dict.fromkeys(part for part, _, _ in parts.values()):
         names = {
-            name + " (fails its check)" * (status == "failed"): used
+            f"{name} (fails its check)" if status == "failed" else name: used
             for name, (home, status, used) in parts.items()
             if home == part
         }

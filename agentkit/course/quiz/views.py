@@ -3,15 +3,17 @@
 import secrets
 from collections.abc import Callable
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 import ipywidgets
 
 from agentkit.core import InputError
-from agentkit.course.quiz.questions import Question, Response
+from agentkit.course.quiz.questions import RIGHT, Question, Response
 from agentkit.views.blocks import (
     BLUE,
     GREEN,
+    HTML,
     RED,
     View,
     code,
@@ -27,11 +29,7 @@ from agentkit.views.widgets import html_widget, show_widget
 Change = Callable[[Response], Response]
 Store = Callable[[Change], Response]  # applies a change to the saved response, and saves it
 
-STYLE = """<style>
-.agentkit-quiz .jupyter-button { height: auto; white-space: normal; text-align: left;
-  line-height: 1.4; padding: 6px 10px; font-size: var(--jp-content-font-size1); }
-.agentkit-quiz .widget-checkbox label { white-space: normal; line-height: 1.4; }
-</style>"""
+STYLE = HTML.stylesheet(Path(__file__).with_name("quiz.css").read_text(encoding="utf-8"))
 
 
 def asked(question: Question, *more: View) -> View:
@@ -92,8 +90,8 @@ def choosing(question: Question, store: Store, tell: Callable[..., None]) -> lis
 
     def draw(response: Response, latest: int | None) -> None:
         for n, button in buttons.items():
-            mark = ("✗ " if n else "✓ ") * (n in response.choices)
-            button.description = mark + texts[n]
+            mark = "✓" if n == RIGHT else "✗"
+            button.description = f"{mark} {texts[n]}" if n in response.choices else texts[n]
         if latest == 0:
             others = folded("Why the others are wrong", explained(question, order))
             tell(panel("✓ Right", GREEN, prose(question.options[0].why), others))

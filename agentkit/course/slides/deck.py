@@ -104,9 +104,12 @@ def without_imports(code: str) -> str:
     return re.sub(r"\n{3,}", "\n\n", "\n".join(kept)).strip()
 
 
+def text_of(output: Output) -> str:
+    return "".join(output.get("text") or output["data"]["text/plain"])
+
+
 def height(output: Output) -> int:
-    text = "".join(output.get("text") or output["data"]["text/plain"])
-    return 2 + sum(1 + len(line) // 95 for line in text.splitlines())
+    return 2 + sum(1 + len(line) // 95 for line in text_of(output).splitlines())
 
 
 def cell_slides(heading: str, lead: str, cell: Piece) -> list[Slide]:
@@ -125,7 +128,9 @@ def prose_slides(heading: str, paragraph: str, all_prose: bool) -> list[Slide]:
         points = "\n".join(f"- {one}" for one in sentences(paragraph))
         return [Slide("points", "Reviewing what an AI wrote", points)]
     found = sentences(paragraph)
-    chosen = definitions(paragraph) + within(IDEA, found) * all_prose
+    chosen = definitions(paragraph)
+    if all_prose:
+        chosen += within(IDEA, found)
     gist = [one for one in found if one in chosen]
     return [Slide("idea", heading, "\n\n".join(gist))] if gist else []
 

@@ -15,7 +15,7 @@ def provenance(summary: Summary) -> str:
     tasks, seeds = len(summary.tasks), summary.seeds
     return (
         f"Recorded from one model, {summary.model}, at temperature {summary.temperature}: "
-        f"{tasks} of the {len(load_problems())} tasks, {seeds} seed{'s' * (seeds > 1)}."
+        f"{tasks} of the {len(load_problems())} tasks, {seeds} {'seeds' if seeds > 1 else 'seed'}."
     )
 
 
@@ -55,9 +55,11 @@ def report(summary: Summary) -> str:
         for arm, s in arms
     ]  # fmt: skip
     tasks = [(p.name, f"{p.level} {p.kind}", *summary.tasks[p.name].values()) for p in problems]
-    few = "\nWith so few tasks, the intervals mean little." * (len(problems) < len(load_problems()))
+    opening = f"{provenance(summary)}\nBrackets hold 95% intervals."
+    if len(problems) < len(load_problems()):
+        opening += "\nWith so few tasks, the intervals mean little."
     sections = [
-        f"{provenance(summary)}\nBrackets hold 95% intervals.{few}",
+        opening,
         markdown(["Arm", "Solved", "Solved, %", "Calls a run", "Tokens a run"], solved),
         markdown(
             ["Arm", "False completions, %", "Visible tests fail", "Only held-back tests fail"],

@@ -1,11 +1,14 @@
 """Reads a Claude Code session, or what its --output-format stream-json prints."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterator
 
 from agentkit.traces.fields import Record, items, moment, one_line, prose, record, total, word
 from agentkit.traces.log import Entry, Log
+from agentkit.traces.phases import steps_of
+from agentkit.traces.vocabulary import Step
 
+NAME, TITLE = "claude-code", "Claude Code"
 BOOKKEEPING = {
     "progress", "summary", "system", "file-history-snapshot", "queue-operation", "attachment",
     "custom-title", "ai-title", "last-prompt", "permission-mode", "agent-name", "pr-link", "tag",
@@ -16,7 +19,11 @@ NOT_TYPED = ("<command-", "<local-command-", "<system-reminder", "<task-notifica
 EXIT_CODE = re.compile(r"(?:Error: )?Exit code (\d{1,9})\b")
 
 
-def read(records: Iterable[Record], log: Log) -> None:
+def recognises(first: Record) -> bool:
+    return first.get("type") in ("user", "assistant") and isinstance(first.get("message"), dict)
+
+
+def read(records: Iterator[Record], log: Log) -> list[Step]:
     replies: dict[str, Entry] = {}  # one reply spans several lines, which share its id
     called: set[str] = set()
     for line in records:
@@ -46,6 +53,7 @@ def read(records: Iterable[Record], log: Log) -> None:
             log.stop_reason = one_line(word(line.get("subtype"))) or log.stop_reason
         elif kind not in BOOKKEEPING:
             log.unknown(kind)
+    return steps_of(log)
 
 
 def read_reply(

@@ -1,12 +1,27 @@
 """Reads ATIF, Harbor's Agent Trajectory Interchange Format."""
 
 import re
+from collections.abc import Iterator
 
+from agentkit.core import InputError
 from agentkit.traces.fields import Record, items, moment, parsed, prose, record, total, word
 from agentkit.traces.log import Entry, Log
+from agentkit.traces.phases import steps_of
+from agentkit.traces.vocabulary import Step
+
+NAME, TITLE = "atif", "ATIF"
 
 
-def read(document: Record, log: Log) -> None:
+def recognises(first: Record) -> bool:
+    steps = items(first.get("steps"))
+    looks_like_a_step = bool(steps) and {"step_id", "source"} <= record(steps[0]).keys()
+    return word(first.get("schema_version")).startswith("ATIF") or looks_like_a_step
+
+
+def read(records: Iterator[Record], log: Log) -> list[Step]:
+    document = log.only(records)
+    if not isinstance(document.get("steps"), list):
+        raise InputError(f"{log.name} is ATIF, but has no list of steps. Export the run again.")
     version = word(document.get("schema_version"))
     if re.match(r"ATIF-v(?!1\b)", version):
         log.warnings.append(f"This is {version[:20]}, read as if it were version 1.")
@@ -30,6 +45,7 @@ def read(document: Record, log: Log) -> None:
             log.context("system", text)
         else:
             log.unknown(source)
+    return steps_of(log)
 
 
 def read_calls(step: Record, reply: Entry, log: Log) -> None:

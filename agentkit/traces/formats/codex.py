@@ -1,6 +1,6 @@
 """Reads a rollout file of Codex CLI."""
 
-from collections.abc import Iterable
+from collections.abc import Iterator
 
 from agentkit.traces.fields import (
     Record,
@@ -13,7 +13,10 @@ from agentkit.traces.fields import (
     word,
 )
 from agentkit.traces.log import Entry, Log
+from agentkit.traces.phases import steps_of
+from agentkit.traces.vocabulary import Step
 
+NAME, TITLE = "codex", "Codex CLI"
 CALLS = ("function_call", "custom_tool_call", "local_shell_call")
 RESULTS = tuple(f"{call}_output" for call in CALLS)
 ITEMS = (*CALLS, *RESULTS, "message", "reasoning")
@@ -21,7 +24,13 @@ BOOKKEEPING = ("ghost_snapshot", "compacted", "compaction", "world_state", "stat
 NOT_TYPED = ("<environment_context", "<user_instructions", "# AGENTS.md", "<turn_aborted")
 
 
-def read(records: Iterable[Record], log: Log) -> None:
+def recognises(first: Record) -> bool:
+    kind = first.get("type")
+    wrapped = kind in ("session_meta", "response_item", "event_msg", "turn_context")
+    return (wrapped and "payload" in first) or (kind in CALLS and "call_id" in first)
+
+
+def read(records: Iterator[Record], log: Log) -> list[Step]:
     reply: Entry | None = None  # open until a result or a person's message follows it
     latest: Entry | None = None
     counted = 0
@@ -70,6 +79,7 @@ def read(records: Iterable[Record], log: Log) -> None:
             log.skip(f"the provider's own {kind}")
         elif kind not in BOOKKEEPING:
             log.unknown(kind)
+    return steps_of(log)
 
 
 def read_reply(item: Record, reply: Entry, time: float | None, log: Log) -> None:

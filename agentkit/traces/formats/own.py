@@ -1,21 +1,26 @@
 """Reads our own trace.jsonl. It records edits and evidence, so nothing here is a heuristic."""
 
 import difflib
-from collections.abc import Iterable
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
 from agentkit.core import InputError, Message
-from agentkit.harness.journal import VERSION, unpack
-from agentkit.harness.report import headline
+from agentkit.harness.journal import FORMAT, VERSION, unpack
+from agentkit.harness.report import OWN_ACTIONS, headline
 from agentkit.traces.fields import Record, amount, arguments, items, one_line, record, whole, word
 from agentkit.traces.log import Log, Remaining
 from agentkit.traces.outcomes import steady
 from agentkit.traces.phases import TEST_FILE
 from agentkit.traces.vocabulary import Check, Outcome, Phase, Step
 
-TOOLS: dict[str, Phase] = dict.fromkeys(("list_files", "search", "read_file"), "research")
-# Our run_code works on a throw-away copy and is never evidence, so it is a way to look.
-TOOLS |= {"write_file": "synthesis", "run_code": "research", "run_tests": "verification"}
+NAME = TITLE = "agentkit"
+# Every other tool only reads. Our run_code works on a throw-away copy and is never evidence, so it
+# too is a way to look.
+PHASES: dict[str, Phase] = {
+    "write_file": "synthesis",
+    "run_code": "research",
+    "run_tests": "verification",
+}
 LIMITS = ("model_calls", "tokens", "cost", "seconds", "actions", "research", "test_runs",
           "patches", "consecutive_failures")  # fmt: skip
 MOST_SENT = 20_000_000  # messages in all of a run's requests; a short file can stand for far more
@@ -25,10 +30,7 @@ MOST_SENT = 20_000_000  # messages in all of a run's requests; a short file can 
 class Run:
     """The reading so far."""
 
-    name: str = ""
     steps: list[Step] = field(default_factory=list)
-    next_action: str = ""
-    estimated: bool = False
     budget: Record = field(default_factory=dict)
     spent: Record = field(default_factory=dict)
     revision: str = ""
@@ -40,28 +42,29 @@ class Run:
     original: dict[str, str] = field(default_factory=dict)
     files: dict[str, str] = field(default_factory=dict)
 
-    @property
-    def patch(self) -> str:
-        return "".join(diff(path, self.original[path], self.files[path]) for path in self.files)
+
+def recognises(first: Record) -> bool:
+    is_a_step = first.get("type") in ("intent", "result") and "ledger" in first
+    return first.get("format") == FORMAT or is_a_step
 
 
-def read(records: Iterable[Record], log: Log) -> Run:
+def read(records: Iterator[Record], log: Log) -> list[Step]:
     run = Run()
     for line in records:
         kind = line.get("type")
         if kind == "start" and (whole(line.get("version")) or 0) > VERSION:
             raise InputError("This trace comes from a newer agentkit. Update yours to open it.")
         if kind in ("start", "resume"):
-            run.name = word(record(line.get("task")).get("name"))
+            log.task = word(record(line.get("task")).get("name"))
             run.budget, run.revision = record(line.get("budget")), word(line.get("revision"))
             log.models[word(record(line.get("settings")).get("model"))] = None
-            log.stop_reason, log.stop_detail, run.next_action = None, "", ""
+            log.stop_reason, log.stop_detail, log.next_action = None, "", ""
         if kind == "intent":
             run.intents[word(line.get("key"))] = line
         elif kind == "stop":
             log.stop_reason = one_line(word(line.get("reason"))) or None
             log.stop_detail = word(line.get("detail"))[:2000]
-            run.next_action = word(line.get("next_action"))[:2000]
+            log.next_action = word(line.get("next_action"))[:2000]
         elif kind in ("result", "note", "retry", "resume"):
             try:
                 step = step_of(line, run)
@@ -69,18 +72,20 @@ def read(records: Iterable[Record], log: Log) -> Run:
                 log.skip(f"damaged {kind} record")
             else:
                 if step:
-                    add(step, line, run)
+                    add(step, line, run, log)
         elif kind != "start":
             log.unknown(kind)
     if log.stop_reason is None:
         log.warnings.append("The trace has no stop record: the run was killed, or is still going.")
-    return run
+    log.patch = "".join(diff(path, run.original[path], run.files[path]) for path in run.files)
+    return run.steps
 
 
-def add(step: Step, line: Record, run: Run) -> None:
+def add(step: Step, line: Record, run: Run, log: Log) -> None:
     ledger = record(line.get("ledger"))
     spent, before = record(ledger.get("spent")) or run.spent, run.spent
-    run.spent, run.estimated = spent, run.estimated or bool(ledger.get("estimated_calls"))
+    run.spent = spent
+    log.tokens_estimated |= bool(ledger.get("estimated_calls"))
     seconds, tokens = (
         max(0, (amount(spent.get(name)) or 0) - (amount(before.get(name)) or 0))
         for name in ("seconds", "tokens")
@@ -125,10 +130,14 @@ def step_of(line: Record, run: Run) -> Step | None:
         return Step(0, "harness", summary, reply=word(line.get("text")), changes="afresh" in line)
     if action == "ask":
         return of_reply(line, args, summary, run)
-    step = Step(0, "harness", summary, TOOLS.get(action, "other"), tool=action * (action in TOOLS))
-    step = replace(step, action=arguments(args))
-    if action in ("list_files", "search", "read_file"):
-        return replace(step, summary=one_line(headline(intent)[1]), observation=word(result))
+    step = Step(0, "harness", summary, action=arguments(args))
+    if action not in OWN_ACTIONS:
+        summary = one_line(headline(intent)[1])
+        return replace(
+            step, summary=summary, phase="research", tool=action, observation=word(result)
+        )
+    if action in PHASES:
+        step = replace(step, phase=PHASES[action], tool=action)
     if action in ("write_file", "roll_back"):
         path = word(line["path"])
         old = word(intent.get("before")).replace("\r\n", "\n").removeprefix("\ufeff")
@@ -138,12 +147,12 @@ def step_of(line: Record, run: Run) -> Step | None:
         was_a_test = bool(TEST_FILE.search(path) and run.original[path] and moved)
         return replace(
             step,
-            summary=summary + " (no change)" * (not moved),
+            summary=summary if moved else f"{summary} (no change)",
             phase="synthesis",
             observation=f"Wrote {path}" if step.tool else None,
             diff=diff(path, old, new),
-            edits=(path,) * moved,
-            tests_edited=(path,) * was_a_test,
+            edits=(path,) if moved else (),
+            tests_edited=(path,) if was_a_test else (),
             changes=moved,
         )
     if action == "run_code":
@@ -173,7 +182,9 @@ def of_reply(line: Record, args: Record, summary: str, run: Run) -> Step:
     run.asked = [word(call["name"]) for call in reply["tool_calls"]]
     run.source = one_line(word(reply["source"]), 20)
     phase: Phase = "synthesis" if why.startswith(("write", "code")) else "research"
-    text = word(reply["text"]) + "\n[cut off]" * bool(reply.get("cut_off"))
+    text = word(reply["text"])
+    if reply.get("cut_off"):
+        text += "\n[cut off]"
     step = Step(0, "model", summary, "other" if why == "act" else phase, sent, text, run.source)
     return replace(step, action=calls_in(reply).strip())  # shown if no tool took the call
 

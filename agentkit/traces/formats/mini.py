@@ -1,5 +1,8 @@
 """Reads a trajectory of mini-swe-agent 2."""
 
+from collections.abc import Iterator
+
+from agentkit.core import InputError
 from agentkit.traces.fields import (
     Record,
     amount,
@@ -13,10 +16,25 @@ from agentkit.traces.fields import (
     word,
 )
 from agentkit.traces.log import Entry, Log
+from agentkit.traces.phases import steps_of
+from agentkit.traces.vocabulary import Step
+
+NAME, TITLE = "mini-swe-agent", "mini-swe-agent"
 
 
-def read(document: Record, log: Log) -> None:
-    info = record(document.get("info"))
+def recognises(first: Record) -> bool:
+    info = record(first.get("info"))
+    named = word(first.get("trajectory_format")).startswith("mini-swe-agent")
+    return named or "mini_version" in info or bool(info and items(first.get("messages")))
+
+
+def read(records: Iterator[Record], log: Log) -> list[Step]:
+    document = log.only(records)
+    info, named = record(document.get("info")), document.get("trajectory_format")
+    if named == "mini-swe-agent-1" or word(info.get("mini_version")).startswith("1."):
+        raise InputError(f"{log.name} is from mini-swe-agent 1. The inspector reads version 2.")
+    if not isinstance(document.get("messages"), list):
+        raise InputError(f"{log.name} is from mini-swe-agent, but has no messages. Save it again.")
     config = record(info.get("config"))
     log.folder = word(record(config.get("environment")).get("cwd"))
     log.stop_reason = one_line(word(info.get("exit_status"))) or None
@@ -55,6 +73,7 @@ def read(document: Record, log: Log) -> None:
             log.user(text, time)
         else:
             log.unknown(role)
+    return steps_of(log)
 
 
 def read_reply(message: Record, extra: Record, reply: Entry, log: Log) -> list[Entry]:
