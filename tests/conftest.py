@@ -1,7 +1,7 @@
 import pytest
+from internals import Remembering
 
 from agentkit import Sandbox, load_task
-from agentkit.sandbox.box import Remembering
 
 
 @pytest.fixture(autouse=True)

@@ -1,4 +1,5 @@
 import contextlib
+import io
 import itertools
 import json
 import threading
@@ -7,7 +8,10 @@ from pathlib import Path
 
 import pytest
 
+from agentkit import Task
+from agentkit.cli import main
 from agentkit.core import Reply, ToolCall
+from agentkit.course.tasks import files_of
 
 ROOT = Path(__file__).parent.parent
 BROKEN = "def add(a, b):\n    return a - b\n"
@@ -31,6 +35,25 @@ def outside_data(name):
     if not path.exists():
         pytest.skip(f"the outside test data {name} is not on this machine")
     return [json.loads(line) for line in path.read_text(encoding="utf-8").splitlines()]
+
+
+def command(*args):
+    """Run `agentkit ARGS`. Return its status, and its JSON document or else all that it said."""
+    out, err = io.StringIO(), io.StringIO()
+    with contextlib.redirect_stdout(out), contextlib.redirect_stderr(err):
+        status = main([str(arg) for arg in args])
+    return status, json.loads(
+        out.getvalue()
+    ) if "--json" in args else out.getvalue() + err.getvalue()
+
+
+def files_in(folder):
+    """A folder as the agent would copy it."""
+    return files_of(Task("", "", str(folder), ()))
+
+
+def as_json(value):
+    return json.loads(json.dumps(value, default=vars))
 
 
 def calls(*actions):

@@ -2,11 +2,9 @@ import json
 
 import pytest
 from browser import PANEL, answer, course_page, follow, open_notebook, run_all, run_to
+from internals import Response, exercises, saved_answers, saved_responses
 
-from agentkit.course.exercises.exercise import exercises
-from agentkit.course.quiz.questions import Response
-from agentkit.course.saved.answers import saved_answers, saved_responses
-
+pytestmark = pytest.mark.slow
 expect = pytest.importorskip("playwright.sync_api").expect
 expect.set_options(timeout=60_000)
 

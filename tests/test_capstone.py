@@ -1,25 +1,26 @@
 """The referee passes the reference agent, and each scenario catches a flaw of its own."""
 
 import inspect
-import json
 import subprocess
 import sys
 
 import pytest
-from helpers import BROKEN, CALC, FIXED, Patcher
+from helpers import BROKEN, CALC, FIXED, Patcher, command
+from internals import (
+    OFF,
+    exercises,
+    exported,
+    folder,
+    in_sandbox,
+    make_variant,
+    open_referee,
+    part_exercises,
+    reference,
+    save_answer,
+)
 
 from agentkit import Budget, resume, run
-from agentkit.cli import main
-from agentkit.course.capstone import reference
-from agentkit.course.capstone.export import exported
-from agentkit.course.capstone.referee import open_referee
-from agentkit.course.capstone.scenarios import SCENARIOS
-from agentkit.course.capstone.switches import OFF
-from agentkit.course.capstone.variant import make_variant
-from agentkit.course.exercises.exercise import exercises, part_exercises
-from agentkit.course.saved import folder
-from agentkit.course.saved.answers import save_answer
-from agentkit.course.saved.progress import progress
+from agentkit.course.capstone_notebook import SCENARIOS
 from agentkit.traces import read_trace
 
 REFERENCE = inspect.getsource(reference)
@@ -104,7 +105,7 @@ def test_always_completed_and_always_giving_up_both_fail(referee):
 )
 def test_a_broken_agent_is_told_why(source, words, referee, monkeypatch):
     if "while True: pass" in source:
-        monkeypatch.setattr("agentkit.agent.in_sandbox.THINKING_SECONDS", 3)
+        monkeypatch.setattr(in_sandbox, "THINKING_SECONDS", 3)
     (score,) = referee.score({"agent": source}, 1, ["csv"]).scores
     assert words in score.misses["stop"]
 
@@ -123,12 +124,12 @@ def test_variants_differ():
     assert len({make_variant(seed).goal for seed in range(20)}) >= 15
 
 
-def test_from_the_terminal_to_an_exported_agent(tmp_path, capsys, project, box):
+def test_from_the_terminal_to_an_exported_agent(tmp_path, project, box):
     course, out = tmp_path / "mon cours", tmp_path / "my_agent"
     folder.prepare(course)
 
     def cli(*args):
-        return main([*map(str, args), "--json"]), json.loads(capsys.readouterr().out)
+        return command(*args, "--json")
 
     for name in ("clip", "claims_done"):
         save_answer(course, name, exercises()[name].solution)
@@ -139,7 +140,7 @@ def test_from_the_terminal_to_an_exported_agent(tmp_path, capsys, project, box):
     assert (status, report["passed"], report["false_completions"]) == (0, True, 0), report
     assert report["own"] == ["clip"] and "classify" in report["borrowed"]
     assert read_trace(report["scenarios"][-1]["trace"]).steps
-    assert progress(course, box).stages[-1].detail == "passed the referee, no review"
+    assert cli("check", course)[1]["stages"][-1]["detail"] == "passed the referee, no review"
     assert cli("capstone", course, "--scenario", "nope")[0] == 2
 
     assert (

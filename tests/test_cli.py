@@ -1,27 +1,19 @@
-import json
 import shutil
 from pathlib import Path
 
 import pytest
-from helpers import ROOT
+from helpers import ROOT, command
+from internals import FIRST_LINE, exercises, save_answer, saved_answers
 
 from agentkit import load_task
-from agentkit.cli import main
-from agentkit.course.exercises.exercise import exercises
-from agentkit.course.saved.answers import FIRST_LINE, save_answer, saved_answers
-from agentkit.views import blocks, terminal
+from agentkit.core import Message, Reply
+from agentkit.course.lesson import table, view
 
 
 @pytest.fixture
-def cli(tmp_path, monkeypatch, capsys, sandbox):
+def cli(tmp_path, monkeypatch, sandbox):
     monkeypatch.chdir(tmp_path)
-
-    def call(*args):
-        status = main([str(arg) for arg in args])
-        out, err = capsys.readouterr()
-        return status, json.loads(out) if "--json" in args else out + err
-
-    return call
+    return command
 
 
 def test_run_shows_its_steps_and_leaves_its_files(cli):
@@ -122,10 +114,9 @@ def test_check_run_and_reset_use_the_saved_answers(cli):
 
 
 def test_outside_text_stays_text():
-    assert terminal.plain("a\x1b[2Jb\u202e") == "a\\x1b[2Jb\\u202e"
-    attack = "<img src=x onerror=alert(1)>"
-    views = [
-        blocks.panel(attack, blocks.RED, blocks.code(attack), blocks.note(attack)),
-        blocks.table([attack], [[attack]]),
-    ]
-    assert all("<img" not in view.html for view in views)
+    assert view("a\x1b[2Jb\u202e").text == "a\\x1b[2Jb\\u202e"
+    attack = '"><img src=x onerror=alert(1)>\x1b'
+    views = [view(attack), view(Reply(attack, model=attack)), view(Message(attack, attack))]
+    for shown in [*views, table([attack], [[attack]]), table([attack], [[attack]], mono=True)]:
+        html = shown._repr_mimebundle_()["text/html"]
+        assert "&lt;img" in html and "<img" not in html and "\x1b" not in html

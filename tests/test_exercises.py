@@ -3,10 +3,9 @@
 from dataclasses import fields
 
 import pytest
+from internals import check_answer, exercises, in_sandbox, part_exercises, sheets
 
 from agentkit import Parts, load_task, run
-from agentkit.course.exercises.checker import check_answer
-from agentkit.course.exercises.exercise import exercises, part_exercises, sheets
 
 each = pytest.mark.parametrize("exercise", exercises().values(), ids=list(exercises()))
 
@@ -104,7 +103,7 @@ def test_after_the_last_exercise_nothing_is_borrowed():
 def test_a_learners_broken_loop_is_stopped_and_leaves_a_trace(
     body, reason, detail, box, monkeypatch
 ):
-    monkeypatch.setattr("agentkit.agent.in_sandbox.THINKING_SECONDS", 5)
+    monkeypatch.setattr(in_sandbox, "THINKING_SECONDS", 5)
     source = f"from agentkit.core import Stop\ndef run_loop(history, reason, *rest):\n    {body}"
     result = run(load_task("csv-rows"), driver="tools", parts={"run_loop": source}, box=box)
     assert result.stop.reason == reason and detail in result.stop.detail

@@ -6,21 +6,23 @@ import random
 import zipfile
 
 import pytest
-from helpers import ROOT
+from helpers import ROOT, command
+from internals import (
+    Referee,
+    Response,
+    as_text,
+    check_answers,
+    exercises,
+    folder,
+    read_submission,
+    reference,
+    save_answer,
+    save_response,
+)
 
 from agentkit import InputError
-from agentkit.cli import main
-from agentkit.course.capstone import reference
-from agentkit.course.classroom.gathering import gather
-from agentkit.course.classroom.gradebook import as_text
-from agentkit.course.classroom.submission import FORMAT, read_submission
-from agentkit.course.exercises.checker import check_answers
-from agentkit.course.exercises.exercise import exercises
-from agentkit.course.quiz.questions import Response
-from agentkit.course.saved import answers, folder
-from agentkit.course.saved.answers import save_answer
-from agentkit.sandbox import SandboxUnavailable
 
+FORMAT = {"format": "agentkit-submission", "version": 1}
 CLIP = exercises()["clip"].solution
 
 
@@ -43,8 +45,8 @@ def lay(root, files):
 
 
 @pytest.fixture
-def cli(capsys, sandbox):
-    return lambda *args: (main([*map(str, args), "--json"]), json.loads(capsys.readouterr().out))
+def cli(sandbox):
+    return lambda *args: command(*args, "--json")
 
 
 def test_a_submission_holds_the_answers_and_nothing_else(tmp_path, cli):
@@ -52,7 +54,7 @@ def test_a_submission_holds_the_answers_and_nothing_else(tmp_path, cli):
     assert cli("submit", course, "--name", "Zoë")[0] == 2
     save_answer(course, "clip", "an earlier try")
     save_answer(course, "clip", CLIP)
-    answers.save_response(course, "whose-memory", Response((2, 0)))
+    save_response(course, "whose-memory", Response((2, 0)))
     (course / "answers" / "diary.py").write_text("private", encoding="utf-8")
     assert cli("submit", course, "--name", " ")[0] == 2
     assert cli("submit", course, "--name", "Z", "--out", course / "answers/clip.py")[0] == 2
@@ -124,11 +126,15 @@ def test_a_class_with_every_kind_of_trouble(tmp_path, cli):
     assert (
         "In the model, which learned from it (1)" in page and "Text that fits is left alone" in page
     )
-    assert len(gather(place, place / "grades")[1]) == len(why)
+    (place / "endless.json").unlink()  # it is slow, and the grades are not to be taken for hand-ins
+    assert (
+        cli("grade", place, "--out", place / "grades", "--no-capstone")[1]["problems"]
+        == report["problems"]
+    )
 
 
 def test_the_capstone_is_scored_afresh(tmp_path, cli, monkeypatch):
-    monkeypatch.setattr("agentkit.course.capstone.referee.Referee.score.__defaults__", (["variant", "special-cases"], None, id))  # fmt: skip
+    monkeypatch.setattr(Referee.score, "__defaults__", (["variant", "special-cases"], None, id))  # fmt: skip
     agent = inspect.getsource(reference).replace(">= 2:", ">= 99:")
     place = lay(
         tmp_path / "class", {"a": submission("A", clip=CLIP, classify="x = 1", agent=agent)}
@@ -140,10 +146,8 @@ def test_the_capstone_is_scored_afresh(tmp_path, cli, monkeypatch):
 
 
 def test_without_the_sandbox_nothing_is_run(tmp_path, cli, monkeypatch):
-    def unavailable(_):
-        raise SandboxUnavailable("no build")
-
-    monkeypatch.setattr("agentkit.sandbox.Sandbox._spawn", unavailable)
+    (tmp_path / "file").touch()
+    monkeypatch.setenv("AGENTKIT_CACHE", str(tmp_path / "file" / "cache"))
     place = lay(tmp_path / "class", {"a": submission("A", clip=CLIP)})
     status, report = cli("grade", place, "--out", tmp_path / "g")
     assert status == 2 and "nowhere else" in report["error"]

@@ -10,9 +10,9 @@ import types
 
 import pytest
 from helpers import ROOT
+from internals import wasm
 
 from agentkit.core import InputError
-from agentkit.sandbox import wasm
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="the hub runs on Linux")
 

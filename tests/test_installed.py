@@ -10,13 +10,15 @@ import zipfile
 import pytest
 from helpers import ROOT
 
-from agentkit.course.saved.folder import FOLDERS, HOME
-
+HOME, FOLDERS = "home.ipynb", ("notebooks", "exercises", "solutions")
 # `uv run` names itself in UV. Installing may need the network, so only CI asks for it.
 UV = os.environ.get("UV") or shutil.which("uv")
-pytestmark = pytest.mark.skipif(
-    not os.environ.get("AGENTKIT_TEST_INSTALL"), reason="set AGENTKIT_TEST_INSTALL=1 to install"
-)
+pytestmark = [
+    pytest.mark.slow,
+    pytest.mark.skipif(
+        not os.environ.get("AGENTKIT_TEST_INSTALL"), reason="set AGENTKIT_TEST_INSTALL=1 to install"
+    ),
+]
 
 
 def call(*command, cwd):

@@ -1,5 +1,6 @@
 """The public names and options stay as released. Run this file to record ones that are new."""
 
+import ast
 import inspect
 import json
 import re
@@ -7,10 +8,10 @@ from dataclasses import fields
 from importlib import import_module
 
 from helpers import ROOT
+from internals import _MOVED, parser
 from markdown_it import MarkdownIt
 
-from agentkit import _MOVED, Parts, core
-from agentkit.cli.arguments import parser
+from agentkit import Parts, core
 
 STORED = ROOT / "tests/stored/interface.json"
 DOCS = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -98,6 +99,15 @@ def test_the_notebooks_import_only_public_names():
     imports = re.findall(r"^from (agentkit[\w.]*) import (\([^)]*\)|[\w, ]+)", code, re.M)
     used = {(module, name) for module, names in imports for name in re.findall(r"\w+", names)}
     assert len(used) > 50 and used - set(public()) == set()
+
+
+def test_the_tests_import_only_public_names():
+    allowed = {*public(), ("agentkit.cli", "main")}  # the command line
+    allowed |= {tuple(module.rsplit(".", 1)) for module, _ in public()}
+    for path in set(ROOT.glob("tests/*.py")) - {ROOT / "tests/internals.py"}:
+        for node in ast.walk(ast.parse(read(path))):
+            if isinstance(node, ast.ImportFrom) and node.module.startswith("agentkit"):
+                assert {(node.module, alias.name) for alias in node.names} <= allowed, path.name
 
 
 def test_every_command_is_in_the_manual():

@@ -6,10 +6,10 @@ import time
 
 import pytest
 from helpers import CALC, DRIVERS, FIXED, completion, outside_data, provider, records
+from internals import read_reply
 
 from agentkit import Budget, InputError, load_model, resume, run
 from agentkit.core import Message, Request, Tool
-from agentkit.models.normalise import read_reply
 
 KEY = "sk-made-up-for-this-test"
 

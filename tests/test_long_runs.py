@@ -4,16 +4,13 @@ import json
 import random
 
 import pytest
-from helpers import calls, records
+from helpers import Script, as_json, calls, command, records
+from internals import own, sections
 
-from agentkit import Budget, InputError, load_task, resume, run
-from agentkit.core import Message, size
-from agentkit.harness.journal import Packed, pack, unpack
+from agentkit import Budget, InputError, Parts, load_task, resume, run
+from agentkit.core import Message, Reply, size
 from agentkit.loop import fit_history
-from agentkit.serialise import encode
 from agentkit.traces import read_trace
-from agentkit.traces.formats import own
-from agentkit.views.trace_text import sections
 
 KEY = "sk-made-up-for-this-test"
 
@@ -37,18 +34,33 @@ def requests(trace):
     ]
 
 
-def test_any_request_can_be_packed_against_any_other():
-    draw, earlier = random.Random(0), Packed()
-    for number in range(3000):
-        messages = tuple(
-            Message("user", "abc" * draw.randrange(3)) for _ in range(draw.randrange(7))
-        )
-        packed = pack(messages, earlier)
-        stored = json.loads(json.dumps(encode(packed.args)))
-        known = {earlier.key: encode(earlier.messages)}
-        assert unpack(stored.get("kept"), stored["messages"], known) == encode(messages)
-        assert packed.tokens == sum(map(size, messages))
-        earlier = Packed(messages, {}, packed.tokens, str(number))
+def test_any_request_can_follow_any_other(box, tmp_path):
+    draw, count = random.Random(0), 1500
+
+    def anything(history, window):
+        return [Message("user", "abc" * draw.randrange(3)) for _ in range(draw.randrange(1, 7))]
+
+    def asking(history, reason, *rest):
+        while True:
+            reason(history)
+
+    parts, model = Parts(fit_history=anything, run_loop=asking), Script(Reply())
+    budget = Budget(model_calls=count, tokens=None)
+    result = run(
+        load_task("discount"),
+        model,
+        driver="tools",
+        parts=parts,
+        budget=budget,
+        box=box,
+        out=tmp_path / "out",
+    )
+    sent = [request.messages for request in model.requests]
+    steps = [step for step in read_trace(tmp_path / "out").steps if step.sent]
+    assert len(sent) == count and [step.sent for step in steps] == sent
+    assert requests(result.trace)[:count] == as_json(sent)
+    # What a request is reckoned to cost is its messages, and the same amount for the tools.
+    assert len({step.tokens - sum(map(size, step.sent)) for step in steps}) == 1
 
 
 def test_fit_history_keeps_the_longest_candidate_that_fits():
@@ -68,12 +80,13 @@ def test_a_long_run_is_small_on_disk_and_whole_for_every_reader(box, tmp_path):
     result = searches(box, out, 100, seen)
     assert not records(result, "resume")[0]["afresh"] and len(seen) == 100
     assert 50 < len(seen[-1]) < 150  # the window has filled, and dropped turns
-    assert requests(result.trace) == encode(seen) and requests(watched)[:80] == encode(seen[:80])
+    assert requests(result.trace) == as_json(seen) and requests(watched)[:80] == as_json(seen[:80])
     stored = requests(map(json.loads, (out / "trace.jsonl").read_bytes().splitlines()))
     assert max(map(len, stored)) == 2
     trace = read_trace(out)
     steps = [step for step in trace.steps if step.sent]
     assert [len(step.sent) for step in steps] == [len(messages) for messages in seen]
+    assert f"note {len(seen) - 1}" in command("inspect", out, "--step", steps[-1].number)[1]
     assert (
         f"[{len(seen[-1]) - 10} messages were sent here" in sections(steps[-1], trace, 1000)[0].text
     )

@@ -6,10 +6,8 @@ from pathlib import Path
 
 import pytest
 from helpers import ROOT
+from internals import folder, save_answer, saved_answers, sheets
 
-from agentkit.course.exercises.exercise import sheets
-from agentkit.course.saved import folder
-from agentkit.course.saved.answers import save_answer, saved_answers
 from authoring.build import sources
 
 NAMES = list(sources())
@@ -33,23 +31,11 @@ def test_the_notebooks_match_their_sources():
         )
 
 
-@pytest.mark.parametrize("name", [name for name in NAMES if name.startswith("exercises/lab_")])
-def test_a_lab_shows_what_its_solved_twin_does(name):
-    """Their own cells are the same, so nbval need run only one of the two."""
-
-    def shown(page):
-        code = [cell for cell in cells(page) if cell["cell_type"] == "code"]
-        own = [
-            c
-            for c in code
-            if not re.match(r"%%|from agentkit.course.exercise_notebook", c["source"][0])
-        ]
-        return [(cell["source"], cell["outputs"]) for cell in own]
-
-    assert shown(name) == shown(name.replace("exercises", "solutions")), STALE
+def quick_or_slow(name):
+    return pytest.param(name, marks=() if name.startswith("notebooks") else pytest.mark.slow)
 
 
-@pytest.mark.parametrize("name", [name for name in NAMES if not name.startswith("exercises/lab_")])
+@pytest.mark.parametrize("name", list(map(quick_or_slow, NAMES)))
 def test_nbval_reproduces_every_stored_output(name, sandbox, tmp_path):
     """Run inside a learner's folder, where a solution or a starter must leave their answers alone."""
     course = tmp_path / "my course"

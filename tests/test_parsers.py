@@ -4,12 +4,10 @@ import ast
 import random
 
 import pytest
+from internals import decode, encode, read_reply, to_bytes, to_text
 
 from agentkit import code_edits, execution, generation, loop, planning, reflection
 from agentkit.core import Contract, Message, Reply, Request, Step, Tool, ToolCall, size
-from agentkit.files import to_bytes, to_text
-from agentkit.models.normalise import read_reply
-from agentkit.serialise import decode, encode
 
 PIECES = [
     *(

@@ -7,9 +7,9 @@ from helpers import BROKEN, CALC, DRIVERS, FIXED, ROOT, RUN_TESTS, calls, write
 from test_traces import damaged, draws_or_is_refused
 
 from agentkit import Budget, InputError, load_task, resume, run
+from agentkit.course.lesson import view
 from agentkit.course.presets import MOST_RESEARCH, PRESETS, Quality, preset, quality, research_run
 from agentkit.traces import read_trace, trace_of
-from agentkit.views.trace_views import still
 
 EXPECTED = {
     "clean": ("completed", True, ["repaired"], []),
@@ -40,7 +40,7 @@ def test_each_preset_is_what_its_name_says(name, box):
 
 
 def test_the_stand_in_is_the_same_each_time_and_shows_the_run(box):
-    first, second = (still([trace_of(preset("self-corrected", box).trace)]) for _ in range(2))
+    first, second = (view(preset("self-corrected", box)) for _ in range(2))
     assert first == second
     for text in (first.text, first.html):
         assert all(

@@ -1,17 +1,29 @@
 """The agent on folders as people have them."""
 
 import json
+import re
 import shutil
 import subprocess
 from pathlib import Path
 
 import pytest
-from helpers import BROKEN, CALC, DRIVERS, FIXED, RUN_TESTS, TESTS, Patcher, Script, calls, write
+from helpers import (
+    BROKEN,
+    CALC,
+    DRIVERS,
+    FIXED,
+    RUN_TESTS,
+    TESTS,
+    Patcher,
+    Script,
+    calls,
+    command,
+    files_in,
+    write,
+)
 
 from agentkit import InputError, load_task, run
 from agentkit.core import Reply
-from agentkit.harness import workspace as reading
-from agentkit.harness.workspace import Workspace
 
 both = pytest.mark.parametrize("driver", DRIVERS)
 UNITTEST = """import unittest
@@ -175,7 +187,7 @@ def test_a_link_is_not_followed(project, box, tmp_path):
         Path(task.folder, "notes.txt").symlink_to(tmp_path / "private")
     except OSError:
         pytest.skip("links need a privilege on Windows")
-    assert list(reading.snapshot(Path(task.folder))) == ["calc.py", "test_calc.py"]
+    assert list(files_in(task.folder)) == ["calc.py", "test_calc.py"]
 
 
 @pytest.mark.parametrize(
@@ -218,18 +230,16 @@ def test_an_approval_allows_one_more_file(project, box, driver, answer):
 
 
 def test_apply_only_if_the_original_is_unchanged(project, box, tmp_path):
-    task, workspace = project(CALC), Workspace(tmp_path / "out")
-    run(task, Patcher(FIXED), box=box, out=workspace.out)
-    folder = Path(task.folder)
+    task, out = project(CALC), tmp_path / "out"
+    run(task, Patcher(FIXED), box=box, out=out)
+    folder, apply = Path(task.folder), ("resume", out, "--model", "practice", "--apply", "--json")
     (folder / "test_calc.py").write_bytes(b"# changed meanwhile")
-    with pytest.raises(InputError, match=r"test_calc\.py .* has changed"):
-        workspace.apply(folder)
+    status, report = command(*apply)
+    assert status == 1 and re.search(r"test_calc\.py .* has changed", report["apply_error"])
     assert (folder / "calc.py").read_bytes() == BROKEN.encode()
     (folder / "test_calc.py").write_bytes(TESTS.encode())
-    assert (
-        workspace.apply(folder) == ["calc.py"]
-        and (folder / "calc.py").read_bytes() == FIXED.encode()
-    )
+    assert command(*apply)[1]["applied"] == ["calc.py"]
+    assert (folder / "calc.py").read_bytes() == FIXED.encode()
 
 
 def test_task_toml_and_patterns(project):
@@ -243,10 +253,9 @@ def test_task_toml_and_patterns(project):
     )
 
 
-def test_a_large_folder_is_refused(project, monkeypatch):
-    monkeypatch.setattr(reading, "MOST_FILES", 1)
+def test_a_large_folder_is_refused(project):
     with pytest.raises(InputError, match="too large"):
-        project(CALC)
+        project(CALC | {f"data/{number}": "" for number in range(5000)})
 
 
 def test_a_models_text_stays_text_in_the_handoff(project, box):

@@ -4,8 +4,8 @@ import re
 from collections import Counter
 
 import pytest
+from internals import FINAL, RIGHT, questions
 
-from agentkit.course.quiz.questions import FINAL, RIGHT, questions
 from authoring.build import sources
 
 CHOICES = [question for question in questions().values() if question.options]

@@ -37,6 +37,7 @@ def stubborn(request):
     return Patcher(f"def add(a, b):\n    return a + b * {request.seed % 7 + 2}\n")(request)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("torn", [False, True])
 @pytest.mark.parametrize("driver", DRIVERS)
 @pytest.mark.parametrize("name", ["csv", "stubborn"])

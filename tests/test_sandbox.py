@@ -7,11 +7,10 @@ import time
 import psutil
 import pytest
 from helpers import ROOT
+from internals import probe, steady, wasm
 
 from agentkit import InputError, Limits, PlainProcess, Sandbox, load_task, run
-from agentkit.sandbox import SandboxUnavailable, best_box, wasm
-from agentkit.sandbox.box import steady
-from agentkit.sandbox.probes import probe
+from agentkit.sandbox import SandboxUnavailable, best_box
 
 
 @pytest.fixture(scope="module", params=[Sandbox, PlainProcess])

@@ -6,14 +6,24 @@ import shutil
 
 import pytest
 from helpers import ROOT
+from internals import (
+    FIRST_LINE,
+    Response,
+    exercises,
+    folder,
+    progress,
+    questions,
+    save_answer,
+    save_response,
+    saved_answers,
+    saved_responses,
+    versions,
+)
 from jupyter_client.manager import start_new_kernel
 
 from agentkit import InputError
-from agentkit.course.exercises.exercise import exercises
-from agentkit.course.quiz.questions import Response, questions
-from agentkit.course.saved import answers, folder, progress
-from agentkit.course.saved.answers import FIRST_LINE, MARKER, save_answer, saved_answers, versions
 
+MARKER = ".agentkit-course.json"
 PAGE = "exercises/01_loop.ipynb"
 GOOD = exercises()["dispatch"].solution + "# café\n"
 BAD = "def dispatch(action, tools):\n    return 'mine'\n"
@@ -24,7 +34,7 @@ STARTER = exercises()["dispatch"].starter
 def course(tmp_path):
     folder.prepare(tmp_path / "mon cours")
     save_answer(tmp_path / "mon cours", "dispatch", FIRST_LINE + GOOD)
-    answers.save_response(tmp_path / "mon cours", "whose-memory", Response((2, 0)))
+    save_response(tmp_path / "mon cours", "whose-memory", Response((2, 0)))
     return tmp_path / "mon cours"
 
 
@@ -134,7 +144,7 @@ def test_an_update_refreshes_only_what_was_not_edited(course, tmp_path, monkeypa
 
 
 @pytest.mark.parametrize("damage", [b"", b'{"version": 1, "pa', b"\xff\0\xfe", b"[]", b"[" * 10**5, b'{"version": 1, "choices": [9], "passed": 3}'], ids=range(6))  # fmt: skip
-@pytest.mark.parametrize("name", [progress.PASSES, MARKER, "answers/quiz/whose-memory.json"])
+@pytest.mark.parametrize("name", [".progress.json", MARKER, "answers/quiz/whose-memory.json"])
 def test_a_damaged_file_loses_no_answer(course, name, damage, sandbox):
     assert intact(course, sandbox)
     (course / name).write_bytes(damage)
@@ -151,10 +161,10 @@ def test_an_answer_edited_by_hand_is_kept_and_checked_again(course, sandbox):
 
 
 def test_a_newer_response_is_refused_and_left_alone(course):
-    path = answers.response_path(course, "whose-memory")
+    path = course / "answers/quiz/whose-memory.json"
     path.write_text(json.dumps({"version": 2}), encoding="utf-8")
     with pytest.raises(InputError, match="newer agentkit"):
-        answers.saved_responses(course)
+        saved_responses(course)
 
 
 def test_the_way_on(course, sandbox):
@@ -162,7 +172,7 @@ def test_the_way_on(course, sandbox):
     assert progress.progress(course, sandbox).next.page == PAGE
     for question in questions().values():
         if question.group == "03_generation":
-            answers.save_response(course, question.id, Response((0,)))
+            save_response(course, question.id, Response((0,)))
     found = progress.progress(course, sandbox)
     assert found.next.page == "exercises/03_generation.ipynb"
     assert found.stages[0].detail == "1 of 5 questions answered, 0 of 1 right first time"

@@ -4,13 +4,20 @@ from html import unescape
 import pytest
 from browser import FLAGS, chromium
 from helpers import ROOT
+from internals import (
+    Slide,
+    deck,
+    exercises,
+    materials,
+    pieces,
+    questions,
+    read_notebook,
+    sentences,
+    sheets,
+    slide_page,
+)
 
 from agentkit.cli import main
-from agentkit.course.exercises.exercise import exercises, sheets
-from agentkit.course.quiz.questions import questions
-from agentkit.course.saved.folder import materials, read_notebook
-from agentkit.course.slides.deck import Slide, deck, pieces, sentences
-from agentkit.course.slides.page import page as slide_page
 
 LESSONS = sorted((materials() / "notebooks").glob("*.ipynb"))
 # Press the key until nothing changes, and measure where each line of text and each picture lies.

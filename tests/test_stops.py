@@ -4,16 +4,25 @@ import itertools
 import random
 import time
 from dataclasses import asdict, replace
-from pathlib import Path
 from typing import get_args
 
 import pytest
-from helpers import BROKEN, CALC, DRIVERS, FIXED, RUN_TESTS, Patcher, Script, calls, records, write
+from helpers import (
+    BROKEN,
+    CALC,
+    DRIVERS,
+    FIXED,
+    RUN_TESTS,
+    Patcher,
+    Script,
+    calls,
+    files_in,
+    records,
+    write,
+)
 
 from agentkit import Budget, Parts, run
 from agentkit.core import ModelError, Reason, Reply, Stop, ToolCall
-from agentkit.harness.budget import FLAGS
-from agentkit.harness.workspace import snapshot
 
 both = pytest.mark.parametrize("driver", DRIVERS)
 WRONG = [f"def add(a, b):\n    return a + b * {n}\n" for n in range(2, 30)]
@@ -29,7 +38,8 @@ def test_each_limit_refuses_the_step_that_would_pass_it(project, box, driver, na
     result = run(
         project(CALC), Patcher(*WRONG), driver=driver, box=box, budget=Budget(**{name: limit})
     )
-    assert result.stop.reason == "budget_exhausted" and FLAGS[name] in result.stop.next_action
+    flag = "--max-" + name.removeprefix("model_").replace("_", "-")
+    assert result.stop.reason == "budget_exhausted" and flag in result.stop.next_action
     assert getattr(result.spent, name) <= limit
 
 
@@ -187,17 +197,17 @@ def erratic(rng):
 @pytest.mark.parametrize("batch", range(4))
 def test_promises_hold_for_erratic_models(project, box, tmp_path, batch):
     task, reasons = project(CALC | {"other.py": "", ".env": "KEY=1"}), set()
-    original = snapshot(Path(task.folder))
+    original = files_in(task.folder)
     for seed, driver in itertools.product(range(batch * 65, batch * 65 + 65), DRIVERS):
         rng, out = random.Random(f"{seed} {driver}"), tmp_path / f"{driver}{seed}"
-        counted = [n for n in asdict(Budget()) if n in FLAGS and "seconds" not in n]
+        counted = [n for n in asdict(Budget()) if "seconds" not in n]
         names = rng.sample([n for n in counted if n not in ("cost", "window", "reply_tokens")], 2)
         budget = Budget(**{n: rng.randint(0, 9) * (1000 if n == "tokens" else 1) for n in names})
         model = erratic(rng)
         result = run(task, model, driver=driver, budget=budget, box=box, out=out)
         reasons.add(result.stop.reason)
         assert "own code" not in result.stop.detail, out
-        files = snapshot(out / "workspace")
+        files = files_in(out / "workspace")
         if result.stop.reason == "completed":
             assert len(box.run_tests(files).passed) == 2, out
             last = [
@@ -221,5 +231,5 @@ def test_promises_hold_for_erratic_models(project, box, tmp_path, batch):
             "patch.diff",
         }
         assert result.stop.next_action in (out / "handoff.md").read_text(encoding="utf-8"), out
-    assert snapshot(Path(task.folder)) == original
+    assert files_in(task.folder) == original
     assert len(reasons) >= 4 and reasons <= set(get_args(Reason))

@@ -4,19 +4,11 @@ import json
 import shutil
 
 import pytest
-from helpers import ROOT, records
+from helpers import ROOT, as_json, command, records
+from internals import folder, load_study, questions
 
 from agentkit import Budget, load_model, load_task, resume, run
-from agentkit.course.capstone.export import exported
-from agentkit.course.classroom.submission import read_submission
-from agentkit.course.exercises.checker import check_answer
-from agentkit.course.exercises.exercise import exercises
-from agentkit.course.quiz.questions import Response, questions
-from agentkit.course.saved import folder
-from agentkit.course.saved.answers import saved_answers, saved_responses
-from agentkit.course.study.outcomes import load_study
 from agentkit.models import ask
-from agentkit.serialise import encode
 from agentkit.traces import read_trace
 
 STORED = ROOT / "tests" / "stored"
@@ -46,12 +38,34 @@ def test_a_stored_history_is_replayed_whole(box, tmp_path, version):
     assert shown == [len(args["messages"]) for args in sent[0]]
 
 
-def test_a_version_1_course_folder_keeps_its_answers(box, tmp_path):
+QUIZ = {
+    "three-identical-errors": {"choices": [], "text": "Say why first.", "met": [1, 4]},
+    "whose-memory": {"choices": [2, 0], "text": "", "met": []},
+}
+
+
+def test_a_version_1_course_folder_keeps_its_answers_and_responses(sandbox, tmp_path):
     course = shutil.copytree(STORED / "course-v1", tmp_path / "course")
-    assert "notebooks/01_loop.ipynb" in folder.issued_to(course)
-    folder.prepare(course)
-    answer = saved_answers(course)["authorise_edit"]
-    assert check_answer(exercises()["authorise_edit"], answer, box).status == "passed"
+    assert command("start", course, "--no-launch")[0] == 0
+    assert {"id": "authorise_edit", "status": "passed"} in [
+        {key: found[key] for key in ("id", "status")}
+        for found in command("check", course, "--json")[1]["exercises"]
+    ]
+    command("submit", course, "--name", "Z", "--out", tmp_path / "z.json")
+    assert json.loads((tmp_path / "z.json").read_bytes())["quiz"] == QUIZ
+    assert "learned from it" in questions()["whose-memory"].options[2].text
+
+
+def test_a_version_1_marker_tells_a_notebook_that_was_handed_out_from_an_edited_one():
+    assert "notebooks/01_loop.ipynb" in folder.issued_to(STORED / "course-v1")
+
+
+def test_a_capstone_pass_outlives_an_update(sandbox, tmp_path):
+    course = shutil.copytree(STORED / "capstone-pass-v1", tmp_path / "course")
+    stage = command("check", course, "--json")[1]["stages"][-1]
+    assert stage["detail"] == "passed the referee, no review"
+    report = command("capstone", course, "--scenario", "csv", "--json")[1]  # it imports old names
+    assert report["scenarios"][0]["passed"]
 
 
 def test_a_version_1_recording_replays():
@@ -63,29 +77,30 @@ def test_a_version_1_recording_replays():
     assert "csv.DictReader" in ask(model, prompt).text
 
 
-def test_version_1_quiz_responses_open():
-    assert saved_responses(STORED / "course-v1") == {
-        "three-identical-errors": Response((), "Say why first.", (1, 4)),
-        "whose-memory": Response((2, 0)),
-    }
-    assert "learned from it" in questions()["whose-memory"].options[2].text
+def test_a_version_1_exported_agent_runs(sandbox, tmp_path):
+    status, said = command(
+        "run", "discount", "--agent", STORED / "agent-v1", "--out", tmp_path / "out"
+    )
+    assert status == 1 and "Your parts: agent, clip" in said and "no_progress:" in said
+    assert (tmp_path / "out/handoff.md").read_text(encoding="utf-8") == "11 passed"
 
 
-def test_a_version_1_exported_agent_runs(box):
-    parts = exported(STORED / "agent-v1")
-    assert list(parts) == ["clip", "agent"]
-    result = run(load_task("discount"), parts=parts, box=box)
-    assert (result.stop.reason, result.handoff) == ("no_progress", "11 passed")
-
-
-def test_a_version_1_submission_opens_whole():
-    submission, notes = read_submission((STORED / "submission-v1.json").read_bytes())
-    assert (submission.name, list(submission.answers), notes) == ("Zoë", ["authorise_edit"], [])
-    assert submission.quiz == saved_responses(STORED / "course-v1")
+def test_a_version_1_submission_opens_whole(sandbox, tmp_path):
+    (row,) = command("grade", STORED / "submission-v1.json", "--out", tmp_path, "--json")[1][
+        "learners"
+    ]
+    assert (row["name"], row["exercises_passed"], row["quiz_answered"], row["notes"]) == (
+        "Zoë",
+        1,
+        1,
+        "",
+    )
+    page = (tmp_path / "report.html").read_text(encoding="utf-8")
+    assert "Say why first." in page and "2 of 6" in page and "learned from it (1)" in page
 
 
 def test_version_1_outcomes_open_whole():
     path = STORED / "study-v1.outcomes.json"
-    opened, written = encode(load_study(path)), json.loads(path.read_bytes())
+    opened, written = as_json(load_study(path)), json.loads(path.read_bytes())
     assert (opened["model"], opened["date"]) == (written["model"], written["date"])
     assert opened["outcomes"] == written["outcomes"] and len(written["outcomes"]) == 5

@@ -7,18 +7,33 @@ from dataclasses import replace
 
 import pytest
 from helpers import ROOT, Script, completion, provider
+from internals import (
+    ARMS,
+    CALLS,
+    LEVELS,
+    SHIPPED,
+    Estimate,
+    Recording,
+    Study,
+    Thinking,
+    beside,
+    estimate,
+    extent,
+    load_problems,
+    load_study,
+    measure,
+    passes,
+    report,
+    save_study,
+    study_box,
+    study_command,
+    summarise,
+)
 
 from agentkit.cli import main
-from agentkit.cli import study as command
 from agentkit.core import InputError, Message, Reply, Request
 from agentkit.course.study import shipped_summary
-from agentkit.course.study.arms import ARMS, CALLS, measure, passes, study_box
-from agentkit.course.study.outcomes import SHIPPED, Study, Thinking, beside, load_study, save_study
-from agentkit.course.study.problems import LEVELS, load_problems
-from agentkit.course.study.recording import Recording
-from agentkit.course.study.running import extent
-from agentkit.course.study.statistics import Estimate, estimate, summarise
-from agentkit.course.study.views import report, solved_figure
+from agentkit.course.study.views import solved_figure
 
 PROBLEMS = load_problems()
 (PAGES,) = load_problems(["pages"])
@@ -44,7 +59,7 @@ def lab():
 @pytest.fixture
 def study(lab, monkeypatch, capsys, tmp_path):
     """Run the command, in one sandbox for all tests. Returns its status and its document."""
-    monkeypatch.setattr(command, "study_box", lambda: contextlib.nullcontext(lab))
+    monkeypatch.setattr(study_command, "study_box", lambda: contextlib.nullcontext(lab))
     monkeypatch.setenv("OPENAI_API_KEY", "sk-made-up-for-this-test")
     monkeypatch.setenv("NO_PROXY", "127.0.0.1")
     monkeypatch.chdir(tmp_path)

@@ -6,12 +6,12 @@ from helpers import DRIVERS, outside_data, records
 
 from agentkit import Parts, load_model, load_task, run
 from agentkit.core import Message, ModelError, Reply, Request
-from agentkit.course.tasks import BUILT_IN, files_of
+from agentkit.course.tasks import files_of
 from agentkit.models import ask
 
 
 @pytest.mark.parametrize("driver", DRIVERS)
-@pytest.mark.parametrize("name", BUILT_IN)
+@pytest.mark.parametrize("name", ["csv", "csv-rows", "discount", "labels"])
 def test_the_practice_model_completes_each_task(name, driver, box):
     result = run(load_task(name), driver=driver, box=box)
     assert result.stop.reason == "completed" and result.patch

@@ -4,15 +4,11 @@ import json
 import random
 
 import pytest
+from helpers import command
 
 from agentkit import InputError
 from agentkit.cli import main
-from agentkit.traces import read_trace, reading
-from agentkit.traces.commands import of_line
-from agentkit.traces.effects import Effect
-from agentkit.traces.outcomes import judge
-from agentkit.views import trace_text
-from agentkit.views.trace_page import MOST_STEPS, page
+from agentkit.traces import read_trace
 
 EDIT = ("sed -i 's/a/é/' src/calc.py", "", 0)
 EDIT_2 = ("sed -i 's/b/c/' src/calc.py", "", 0)
@@ -29,11 +25,11 @@ def when(i):
 
 def atif(work):
     steps = [{"step_id": 1, "source": "user", "message": "Mend it.", "timestamp": when(0)}]
-    for i, (command, output, code) in enumerate(work, 1):
+    for i, (line, output, code) in enumerate(work, 1):
         call = {
             "tool_call_id": f"c{i}",
             "function_name": "terminal",
-            "arguments": {"command": command},
+            "arguments": {"command": line},
         }
         result = {
             "source_call_id": f"c{i}",
@@ -46,9 +42,9 @@ def atif(work):
 
 def mini(work):
     messages = [{"role": "user", "content": "Mend it.", "extra": {"timestamp": 1e9}}]
-    for i, (command, output, code) in enumerate(work, 1):
+    for i, (line, output, code) in enumerate(work, 1):
         extra = {
-            "actions": [{"command": command, "tool_call_id": f"c{i}"}],
+            "actions": [{"command": line, "tool_call_id": f"c{i}"}],
             "response": {"usage": {"total_tokens": 10}},
         }
         messages.append({"role": "assistant", "content": "Next.", "extra": extra})
@@ -64,8 +60,8 @@ def claude_code(work):
     lines = [
         {"type": "user", "cwd": "/app", "timestamp": when(0), "message": {"content": "Mend it."}}
     ]
-    for i, (command, output, code) in enumerate(work, 1):
-        name, given = ("Bash", {"command": command}) if isinstance(command, str) else command
+    for i, (line, output, code) in enumerate(work, 1):
+        name, given = ("Bash", {"command": line}) if isinstance(line, str) else line
         for block in (
             {"type": "text", "text": "Next."},
             {"type": "tool_use", "id": f"c{i}", "name": name, "input": given},
@@ -94,11 +90,9 @@ def codex(work):
         "content": [{"type": "input_text", "text": "Mend it."}],
     }
     lines = [{"type": "response_item", "timestamp": when(0), "payload": asked}]
-    for i, (command, output, code) in enumerate(work, 1):
+    for i, (line, output, code) in enumerate(work, 1):
         name, given = (
-            ("shell", {"command": ["bash", "-lc", command]})
-            if isinstance(command, str)
-            else command
+            ("shell", {"command": ["bash", "-lc", line]}) if isinstance(line, str) else line
         )
         call = {
             "type": "function_call",
@@ -174,8 +168,11 @@ COMMANDS = {
 @pytest.mark.parametrize(
     ("kind", "line"), [(k, line) for k, lines in COMMANDS.items() for line in lines]
 )
-def test_what_a_command_is(kind, line):
-    assert ({effect.kind for effect in of_line(line)} - {"nothing"} or {"nothing"}) == {kind}
+def test_what_a_command_is(kind, line, save):
+    step = read_trace(save(mini([(line, "", 0)]))).steps[1]
+    others = {"research": "read", "other": "setup" if step.changes else "nothing"}
+    assert (step.check.kind if step.check else others.get(step.phase, step.phase)) == kind
+    assert step.edits == ()
 
 
 @pytest.mark.parametrize(
@@ -238,8 +235,8 @@ def test_which_files_a_command_edits(line, edits, save):
         ("print('3 passed')", "unknown", None),
     ],
 )  # fmt: skip
-def test_a_summary_is_read_when_a_pipe_hides_the_exit_code(output, outcome, ran):
-    check = judge(Effect("tests", hidden=True), output, 0, False, "")
+def test_a_summary_is_read_when_a_pipe_hides_the_exit_code(output, outcome, ran, save):
+    check = read_trace(save(mini([("make test | tail", output, 0)]))).steps[1].check
     assert (check.outcome, check.tests) == (outcome, ran)
 
 
@@ -410,10 +407,11 @@ def test_an_unknown_format_is_refused_by_name(content, named, save):
         read_trace(save(content))
 
 
-def test_a_file_over_the_limit_is_refused_unread(save, monkeypatch):
-    monkeypatch.setattr(reading, "LARGEST", 100)
-    with pytest.raises(InputError, match="over the limit"):
-        read_trace(save(mini([EDIT])))
+def test_a_file_over_the_limit_is_refused_unread(save):
+    with (path := save(mini([EDIT]))).open("ab") as file:
+        file.truncate(201 << 20)
+    with pytest.raises(InputError, match="over the limit of 200 MB"):
+        read_trace(path)
 
 
 ODD = [
@@ -454,16 +452,15 @@ def draws_or_is_refused(path):
         trace = read_trace(path)
     except InputError:
         return False
-    texts = [
-        trace_text.overview(trace),
-        page([trace]),
-        *(trace_text.in_full(s, trace) for s in trace.steps),
-    ]
-    assert b"\x1b" not in "".join(texts).encode()
+    page = path.with_name("page.html")
+    views = [("--html", page), *(("--step", step.number) for step in trace.steps)]
+    for status, said in (command("inspect", path, *options) for options in views):
+        assert status == 0 and b"\x1b" not in said.encode() + page.read_bytes()
     assert all(1 <= finding.step <= len(trace.steps) for finding in trace.findings)
     return True
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("make", FORMATS.values())
 def test_no_damaged_record_raises(make, save):
     dice, log = random.Random(0), make([FAIL, EDIT, NEW_TEST, PASS])
@@ -520,8 +517,9 @@ def test_the_command(save, capsys, tmp_path):
     assert read_trace(good).tool_calls == 2
 
 
-def test_a_long_runs_page_keeps_what_it_points_at(save):
-    looks = [(f"cat f{i}", "x" * 3000, 0) for i in range(MOST_STEPS)]
-    html = page([read_trace(save(mini([*looks, EDIT, *looks])))])
-    assert html.count("<template") <= MOST_STEPS and f'data-number="{MOST_STEPS + 2}"' in html
+def test_a_long_runs_page_keeps_what_it_points_at(save, tmp_path):
+    looks = [(f"cat f{i}", "x" * 3000, 0) for i in range(1500)]
+    command("inspect", save(mini([*looks, EDIT, *looks])), "--html", tmp_path / "page.html")
+    html = (tmp_path / "page.html").read_text(encoding="utf-8")
+    assert html.count("<template") <= 1500 and 'data-number="1502"' in html
     assert "of the 3,002 steps" in html and "characters cut]" in html

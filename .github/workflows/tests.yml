@@ -24,4 +24,5 @@ jobs:
       - uses: actions/setup-python@v6
         with:
           python-version: ${{ matrix.python }}
-      - run: python start.py test -q -n 2 --dist loadfile
+      - run: python start.py test -q
+      - run: python start.py test -q -m slow

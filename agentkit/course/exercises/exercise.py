@@ -10,7 +10,6 @@ from dataclasses import dataclass, field, replace
 from importlib import import_module
 from pathlib import Path
 
-from agentkit import code_edits
 from agentkit.core import InputError
 
 FOLDER = Path(__file__).parent
@@ -61,8 +60,8 @@ class Exercise:
 
     @property
     def starter(self) -> str:
-        function = code_edits.find(self.reference, self.id)
-        assert function is not None
+        (function,) = ast.parse(self.reference).body
+        assert isinstance(function, ast.FunctionDef)
         up_to_docstring = self.reference.split("\n")[: function.body[0].end_lineno]
         body = textwrap.indent(self.todo.strip("\n"), "    ")
         return "\n".join([self.given.strip(), "", "", *up_to_docstring, body, ""]).lstrip()
@@ -73,7 +72,9 @@ class Exercise:
 
 def same_code(source: str, starter: str) -> bool:
     """Comments and layout are not an attempt, and neither is an empty cell."""
-    return not source.strip() or ast.dump(code_edits.parse(source)) == ast.dump(ast.parse(starter))
+    from agentkit.code_edits import parse  # only now: each check imports this file in the sandbox
+
+    return not source.strip() or ast.dump(parse(source)) == ast.dump(ast.parse(starter))
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,46 @@
+"""All that the tests use of the package beyond its public names.
+
+A move then changes this file and no test. Prefer a public name or a command to a new line here.
+"""
+
+from agentkit import _MOVED
+from agentkit.agent import in_sandbox
+from agentkit.cli import study as study_command
+from agentkit.cli.arguments import parser
+from agentkit.course.capstone import reference
+from agentkit.course.capstone.export import exported
+from agentkit.course.capstone.referee import Referee, open_referee
+from agentkit.course.capstone.switches import OFF
+from agentkit.course.capstone.variant import make_variant
+from agentkit.course.classroom.gradebook import as_text
+from agentkit.course.classroom.submission import read_submission
+from agentkit.course.exercises.checker import check_answer, check_answers
+from agentkit.course.exercises.exercise import exercises, part_exercises, sheets
+from agentkit.course.quiz.questions import FINAL, RIGHT, Response, questions
+from agentkit.course.saved import folder, progress
+from agentkit.course.saved.answers import (
+    FIRST_LINE,
+    save_answer,
+    save_response,
+    saved_answers,
+    saved_responses,
+    versions,
+)
+from agentkit.course.saved.folder import materials, read_notebook
+from agentkit.course.slides.deck import Slide, deck, pieces, sentences
+from agentkit.course.slides.page import page as slide_page
+from agentkit.course.study.arms import ARMS, CALLS, measure, passes, study_box
+from agentkit.course.study.outcomes import SHIPPED, Study, Thinking, beside, load_study, save_study
+from agentkit.course.study.problems import LEVELS, load_problems
+from agentkit.course.study.recording import Recording
+from agentkit.course.study.running import extent
+from agentkit.course.study.statistics import Estimate, estimate, summarise
+from agentkit.course.study.views import report
+from agentkit.files import to_bytes, to_text
+from agentkit.models.normalise import read_reply
+from agentkit.sandbox import wasm
+from agentkit.sandbox.box import Remembering, steady
+from agentkit.sandbox.probes import probe
+from agentkit.serialise import decode, encode
+from agentkit.traces.formats import own
+from agentkit.views.trace_text import sections
