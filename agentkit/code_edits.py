@@ -210,8 +210,9 @@ def renamed(code: str, old: str, new: str) -> str:
     lines = code.encode().splitlines(keepends=True)  # the tree's columns count bytes
     for place, text in sorted(edits, key=lambda edit: -edit[0].col_offset):
         line = lines[place.lineno - 1]
-        start, end = line[: place.col_offset], line[place.end_col_offset :]
-        lines[place.lineno - 1] = start + text.encode() + end
+        start, end = place.col_offset, place.end_col_offset
+        if old.encode() in line[start:end]:  # in a long f-string, Python 3.11 can misplace a name
+            lines[place.lineno - 1] = line[:start] + text.encode() + line[end:]
     return b"".join(lines).decode()
 
 

@@ -7,7 +7,6 @@ The learners are made up.
 import inspect
 import json
 import random
-import runpy
 import sys
 import tempfile
 import time
@@ -23,19 +22,13 @@ from agentkit.course.quiz.questions import questions
 from agentkit.sandbox import Sandbox
 
 SIZE = 100
-TESTS = Path(__file__).parent.parent / "tests"
-TRAPS = {
-    name: traps
-    for file in ("answers.py", "lab_answers.py")
-    for name, traps in runpy.run_path(str(TESTS / file))["WRONG"].items()
-}
 
 
 def learner(number: int, wrong: float, reach: float = 1) -> dict[str, object]:
     """No two answers have the same text, so that nothing can be checked once for all."""
     draw, answers, quiz = random.Random(number), {}, {}
     for name, exercise in list(exercises().items())[: round(reach * len(exercises()))]:
-        old, new, _ = draw.choice(TRAPS[name]) if draw.random() < wrong else ("", "", "")
+        old, new, _ = draw.choice(exercise.traps) if draw.random() < wrong else ("", "", "")
         answers[name] = f"{exercise.solution.replace(old, new)}\nLEARNER = {number}\n"
     for name, question in list(questions().items())[: round(reach * len(questions()))]:
         choice = draw.randint(1, 3) if draw.random() < 1.5 * wrong else 0

@@ -15,7 +15,7 @@ from agentkit.course.capstone.variant import make_variant
 from agentkit.course.classroom.gradebook import as_text
 from agentkit.course.classroom.submission import read_submission
 from agentkit.course.exercises.checker import check_answer, check_answers
-from agentkit.course.exercises.exercise import exercises, part_exercises, sheets
+from agentkit.course.exercises.exercise import exercises, materials, part_exercises, sheets
 from agentkit.course.quiz.questions import FINAL, RIGHT, Response, questions
 from agentkit.course.saved import folder, progress
 from agentkit.course.saved.answers import (
@@ -26,7 +26,7 @@ from agentkit.course.saved.answers import (
     saved_responses,
     versions,
 )
-from agentkit.course.saved.folder import materials, read_notebook
+from agentkit.course.saved.folder import read_notebook
 from agentkit.course.slides.deck import Slide, deck, pieces, sentences
 from agentkit.course.slides.page import page as slide_page
 from agentkit.course.study.arms import ARMS, CALLS, measure, passes, study_box

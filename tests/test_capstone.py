@@ -124,6 +124,7 @@ def test_variants_differ():
     assert len({make_variant(seed).goal for seed in range(20)}) >= 15
 
 
+@pytest.mark.slow
 def test_from_the_terminal_to_an_exported_agent(tmp_path, project, box):
     course, out = tmp_path / "mon cours", tmp_path / "my_agent"
     folder.prepare(course)

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -47,7 +48,10 @@ def wheel(tmp_path_factory):
 def test_the_wheel_has_the_package_and_the_course_and_nothing_else(wheel):
     with zipfile.ZipFile(wheel) as archive:
         held = {name for name in archive.namelist() if ".dist-info/" not in name}
-    course = {f"agentkit/course/materials/{name}" for name in files_in(ROOT, HOME, *FOLDERS)}
+    course = {
+        f"agentkit/course/materials/{name}"
+        for name in files_in(ROOT, HOME, *FOLDERS, "authoring/exercises")
+    }
     assert held == files_in(ROOT, "agentkit") | course  # so every task, question and recording
 
 
@@ -69,6 +73,11 @@ def test_installed_it_brings_the_course_and_lesson_1_runs(wheel, tmp_path, sandb
     cells = json.loads((course / lesson).read_bytes())["cells"]
     report = call(python, "-m", "pytest", "--nbval-lax", "--nbval-current-env", lesson, cwd=course)
     assert f" {sum(cell['cell_type'] == 'code' for cell in cells)} passed" in report
+
+    (course / "answers").mkdir(exist_ok=True)
+    (course / "answers/claims_done.py").write_bytes(b"from agentkit.stopping import claims_done")
+    checked = subprocess.run([agentkit, "check"], cwd=tmp_path, capture_output=True)
+    assert re.search(rb"\n1 of \d+ exercises passed", checked.stdout), checked
 
     call(agentkit, "slides", "1", cwd=tmp_path)
     assert (tmp_path / "slides" / "01_loop.html").is_file()

@@ -44,7 +44,7 @@ def test_an_address_reads_the_same_wherever_it_was_cut():
 
 def test_what_the_code_prints_or_raises_is_left_alone(either):
     said = ["fault at 0x10", "fault at 0x7f3a10b4, retrying", "3 rows in 1.5s"]
-    printed = [*said, "<Row object at 0x7f3a10b4>", "<Row...7f3a10b4>"]
+    printed = [*said, "=== rows ===", "<Row object at 0x7f3a10b4>", "<Row...7f3a10b4>"]
     tests = "".join(
         f"def test_{n}():\n    print(*{printed}, sep='\\n')\n    raise ValueError({text!r})\n"
         for n, text in enumerate(said)

@@ -194,7 +194,9 @@ def erratic(rng):
     return model
 
 
-@pytest.mark.parametrize("batch", range(4))
+@pytest.mark.parametrize(
+    "batch", [0, *(pytest.param(n, marks=pytest.mark.slow) for n in (1, 2, 3))]
+)
 def test_promises_hold_for_erratic_models(project, box, tmp_path, batch):
     task, reasons = project(CALC | {"other.py": "", ".env": "KEY=1"}), set()
     original = files_in(task.folder)

@@ -268,6 +268,7 @@ def test_the_outcomes_have_no_gap(tmp_path):
     assert (tmp_path / "again.json").read_bytes() == beside(SHIPPED).read_bytes()
 
 
+@pytest.mark.slow
 def test_replaying_the_recording_gives_the_outcomes(study, monkeypatch):
     monkeypatch.setenv("AGENTKIT_MODEL", "practice")  # which the study does not consult
     status, replayed = study()

@@ -393,6 +393,7 @@ def test_what_is_skipped_is_named(save):
     [
         ("", "empty"),
         ("hello", "not a JSON log"),
+        ('{"steps": [\n{"step_id": 1},\n{"step_', "cut off"),
         (b"\x1f\x8b\x08\xff", "compressed"),
         ('{"cells": [], "nbformat": 4}', "Jupyter notebook"),
         ('{"colour": 1}\n{"colour": 2}', "keys colour"),

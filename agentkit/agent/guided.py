@@ -272,7 +272,7 @@ class Guided:
             wanted = code_edits.without_examples(textwrap.dedent(code), name)
             if problems := self.parts.check_contract(wanted, checked):
                 return Draft(step, code, problem=" ".join(problems))
-            if lost := code_edits.lost_parameters(old, wanted, name):
+            if lost := code_edits.lost_parameters(self.attempts[step].start, wanted, name):
                 return Draft(step, code, problem=f"{name} must still take {', '.join(lost)}.")
             new = code_edits.merge(old, name, textwrap.dedent(code), self.parts.replace_function)
         elif lost := code_edits.lost_names(old, code):

@@ -11,22 +11,6 @@ from agentkit.cli import arguments
 from agentkit.core import InputError
 from agentkit.views.terminal import plain
 
-COMMANDS = {
-    "start": "course.start",
-    "check": "course.check",
-    "reset": "course.reset",
-    "doctor": "doctor.doctor",
-    "run": "runs.run_command",
-    "resume": "runs.resume_command",
-    "inspect": "inspect.inspect_command",
-    "capstone": "capstone.capstone_command",
-    "export": "capstone.export_command",
-    "submit": "classroom.submit_command",
-    "grade": "classroom.grade_command",
-    "slides": "slides.slides_command",
-    "study": "study.study_command",
-}
-
 
 def main(argv: Sequence[str] | None = None) -> int:
     for stream in (sys.stdout, sys.stderr):
@@ -46,6 +30,7 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 def command(args: argparse.Namespace) -> int:
-    module, function = COMMANDS[args.command].split(".")
     # Imported only now, so that no command waits for another's libraries.
-    return int(getattr(import_module(f"agentkit.cli.{module}"), function)(args))
+    return int(
+        getattr(import_module(f"agentkit.cli.{args.module}"), f"{args.command}_command")(args)
+    )

@@ -62,32 +62,34 @@ def parser() -> argparse.ArgumentParser:
     top.add_argument("--version", action="version", version=version("agentkit"))
     commands = top.add_subparsers(dest="command", required=True, metavar="COMMAND")
 
-    def command(name: str, does: str, reports: bool = True) -> argparse.ArgumentParser:
+    def command(module: str, name: str, does: str) -> argparse.ArgumentParser:
+        """It is run by the function NAME_command, in this folder's MODULE.py."""
         sub = commands.add_parser(name, help=does, description=does, allow_abbrev=False)
-        if reports:
+        sub.set_defaults(module=module)
+        if name not in ("start", "reset", "slides"):
             sub.add_argument("--json", action="store_true", help="print one JSON document")
         return sub
 
-    start = command("start", "prepare your copy of the course and open it", reports=False)
+    start = command("course", "start", "prepare your copy of the course and open it")
     start.add_argument("--no-launch", action="store_true", help="do not open JupyterLab")
-    check = command("check", "check all your saved answers")
-    reset = command("reset", "restore one exercise, keeping a backup", reports=False)
+    check = command("course", "check", "check all your saved answers")
+    reset = command("course", "reset", "restore one exercise, keeping a backup")
     reset.add_argument("id", metavar="ID", help="the exercise, such as dispatch")
-    capstone = command("capstone", "have the referee score your own agent")
+    capstone = command("capstone", "capstone", "have the referee score your own agent")
     capstone.add_argument("--seed", type=int, help="default: a new one each time")
     capstone.add_argument("--scenario", action="append", metavar="NAME", help="play only this one")
-    export = command("export", "write your agent out as a package")
+    export = command("capstone", "export", "write your agent out as a package")
     export.add_argument("--out", type=Path, default=Path("my_agent"), help="default: my_agent")
-    submit = command("submit", "write your answers to one file, to hand in")
+    submit = command("classroom", "submit", "write your answers to one file, to hand in")
     submit.add_argument("--name", required=True, help="as your instructor knows you")
     submit.add_argument("--out", type=Path, metavar="F", help="default: NAME-agentkit.json")
     for sub in (start, check, reset, capstone, export, submit):
         sub.add_argument(
             "folder", nargs="?", type=Path, metavar="FOLDER", help="default: my-course"
         )
-    model_options(command("doctor", "try each sandbox protection and the model setting"))
+    model_options(command("doctor", "doctor", "try each sandbox protection and the model setting"))
 
-    run = command("run", "run the agent on a built-in task or on a copy of your folder")
+    run = command("runs", "run", "run the agent on a built-in task or on a copy of your folder")
     run.add_argument("task", metavar="TASK", help="csv, csv-rows, discount, labels, or a folder")
     run.add_argument(
         "--driver",
@@ -97,27 +99,30 @@ def parser() -> argparse.ArgumentParser:
     )
     run.add_argument("--seed", type=int, default=0, help="for the model's sampling (default: 0)")
     run.add_argument("--out", type=Path, help="default: a new folder in agentkit-runs")
-    resume = command("resume", "continue a run")
+    resume = command("runs", "resume", "continue a run")
     resume.add_argument("out", type=Path, metavar="OUT", help="the run's folder")
     for sub in (run, resume):
         run_options(sub)
 
-    add = command("inspect", "read a run of ours, or another coding agent's log").add_argument
+    inspect = command("inspect", "inspect", "read a run of ours, or another coding agent's log")
+    add = inspect.add_argument
     add("file", type=Path, metavar="FILE", help="a log, or the folder of one of our runs")
     add("other", type=Path, nargs="?", metavar="OTHER", help="a second one, to compare")
     add("--step", type=int, metavar="N", help="show this step in full")
     add("--html", type=Path, metavar="F", help="write a page that needs no network")
 
-    add = command("grade", "check a class's submissions again, and report on them").add_argument
+    grade = command("classroom", "grade", "check a class's submissions again, and report on them")
+    add = grade.add_argument
     add("dir", type=Path, metavar="DIR", help="a folder or zip file of submissions")
     add("--out", type=Path, default=Path("grades"), help="the folder to write (default: grades)")
     add("--seed", type=int, help="for the capstone (default: a new one)")
     add("--no-capstone", action="store_true", help="leave out the slowest part")
-    add = command("slides", "make slides of the lessons, which work offline", False).add_argument
+    slides = command("slides", "slides", "make slides of the lessons, which work offline")
+    add = slides.add_argument
     add("lessons", nargs="*", metavar="LESSON", help="such as 3 (default: all)")
     add("--out", type=Path, default=Path("slides"), help="the folder to write (default: slides)")
 
-    study = command("study", "measure what each part of the agent is worth on a model")
+    study = command("study", "study", "measure what each part of the agent is worth on a model")
     study.add_argument("--seeds", type=int, metavar="N", help="runs of each task")
     study.add_argument("--tasks", nargs="+", default=[], metavar="NAME", help="default: all")
     study.add_argument("--out", type=Path, metavar="F", help="where a live model is recorded")

@@ -19,7 +19,7 @@ from agentkit.sandbox import best_box
 from agentkit.views.terminal import plain
 
 
-def start(args: argparse.Namespace) -> int:
+def start_command(args: argparse.Namespace) -> int:
     course = args.folder or enclosing_course() or DEFAULT_FOLDER
     for name in prepare(course):
         print(f"Kept your edited {name}. For the newer one, with your answers in it,")
@@ -54,7 +54,7 @@ def launch(course: Path) -> int:
                 continue
 
 
-def check(args: argparse.Namespace) -> int:
+def check_command(args: argparse.Namespace) -> int:
     course = find_course(args.folder)
     with best_box() as box:
         found = progress(course, box, afresh=True)
@@ -89,7 +89,7 @@ def quiz_status(response: Response | None) -> str:
     return "right" if response.choices[0] == RIGHT else "wrong"
 
 
-def reset(args: argparse.Namespace) -> int:
+def reset_command(args: argparse.Namespace) -> int:
     backup = reset_exercise(find_course(args.folder), find_exercise(args.id))
     print(f"{args.id} is back to its starter. Your work is kept in {backup}.")
     print("If the notebook is open, choose File > Reload Notebook from Disk.")

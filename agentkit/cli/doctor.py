@@ -11,7 +11,7 @@ from agentkit.sandbox.probes import Finding, probe
 from agentkit.views.terminal import plain
 
 
-def doctor(args: argparse.Namespace) -> int:
+def doctor_command(args: argparse.Namespace) -> int:
     try:
         findings = probe(Sandbox)
     except SandboxUnavailable as error:

@@ -4,8 +4,8 @@ import argparse
 from pathlib import Path
 
 from agentkit.core import InputError
-from agentkit.course.exercises.exercise import sheets
-from agentkit.course.saved.folder import materials, read_notebook
+from agentkit.course.exercises.exercise import materials, sheets
+from agentkit.course.saved.folder import read_notebook
 from agentkit.course.slides.deck import deck
 from agentkit.course.slides.page import page
 from agentkit.files import write_whole

@@ -11,12 +11,13 @@ from IPython.core.error import UsageError
 from IPython.display import display
 
 from agentkit.core import InputError
-from agentkit.course import exercise_notebook
 from agentkit.course.capstone.entry import enter, new_seed
 from agentkit.course.capstone.referee import Referee, Score, open_referee
 from agentkit.course.capstone.scenarios import SCENARIOS
 from agentkit.course.capstone.switches import OFF
 from agentkit.course.capstone.views import one_score, report_view
+from agentkit.course.exercise_notebook import checked, register, still_saved, unsaved
+from agentkit.course.exercises.checker import own_code
 from agentkit.course.exercises.exercise import parts_among, same_code
 from agentkit.course.exercises.trial import Feedback
 from agentkit.course.exercises.views import feedback
@@ -47,7 +48,7 @@ def the_referee() -> Referee:
 
 def begin() -> None:
     """Teach this notebook the %%exercise magic, and warm the sandbox."""
-    exercise_notebook.register(exercise=agent_magic, solution=solution_magic)
+    register(exercise=agent_magic, solution=solution_magic)
 
 
 def agent_magic(line: str, cell: str) -> None:
@@ -56,35 +57,30 @@ def agent_magic(line: str, cell: str) -> None:
         raise UsageError(f"The first line must be %%exercise {AGENT}")
     course, source = enclosing_course(), FIRST_LINE + cell
     if same_code(cell, STARTER):
-        return show(NO_AGENT, exercise_notebook.still_saved(course, AGENT))
+        return show(NO_AGENT, still_saved(course, AGENT))
     if course:
         save_answer(course, AGENT, source)
     else:
-        exercise_notebook.unsaved[AGENT] = source
+        unsaved[AGENT] = source
     score = the_referee().score(entry(), 0, ["csv"]).scores[0]
     return show(one_score(score, 0), prose("" if course else NOT_SAVED))
 
 
 def solution_magic(line: str, cell: str) -> None:
     """Use this cell as the agent, in this notebook only."""
-    exercise_notebook.unsaved[AGENT] = FIRST_LINE + cell
+    unsaved[AGENT] = FIRST_LINE + cell
 
 
 def entry() -> dict[str, str]:
     course = enclosing_course()
-    answers = (saved_answers(course) if course else {}) | exercise_notebook.unsaved
-    parts = parts_among(answers)
-    own = {
-        name: text
-        for name, text in parts.items()
-        if exercise_notebook.checked(name, text).status == "passed"
-    }
-    return own | {AGENT: answers[AGENT]} if AGENT in answers else {}
+    answers = (saved_answers(course) if course else {}) | unsaved
+    found = {name: checked(name, text) for name, text in parts_among(answers).items()}
+    return own_code(answers, found) if AGENT in answers else {}
 
 
 def own_folder() -> Path | None:
     """The solution must leave no mark in the learner's folder."""
-    return None if AGENT in exercise_notebook.unsaved else enclosing_course()
+    return None if AGENT in unsaved else enclosing_course()
 
 
 def try_scenario(name: str, seed: int = 0) -> None:

@@ -260,10 +260,9 @@ def read_ends(path: Path) -> bytes:
 
 # Two runs of the same code must read the same, or no recording would replay.
 
-# What the code printed, from pytest's heading for it up to the next test's or section's heading.
-PRINTED = re.compile(
-    r"(^-+ Captured \w+ \w+ -+$.*?(?=^_+ [^\n]* _+$|^=+ [^\n]* =+$|\Z))", re.M | re.S
-)
+# What the code printed: from pytest's heading for that, up to its next, which fills a line.
+NEXT_HEADING = r"^(?=[^\n]{79})[_=]+ [^\n]* [_=]+$"
+PRINTED = re.compile(rf"(^-+ Captured \w+ \w+ -+$.*?(?={NEXT_HEADING}|\Z))", re.M | re.S)
 # An address as Python shows it in an object: <Row object at 0x7f3a10>, <frame at 0x7f3a10, ...
 ADDRESS = re.compile(r"(?<= at )0x[0-9a-fA-F]{5,16}(?=>|, file |; to |; dead|: \w+ object)")
 # pytest cuts the middle out of a long value, which can leave either end of an address.

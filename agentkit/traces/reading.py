@@ -122,8 +122,10 @@ def no_collection() -> Iterator[None]:
 
 
 def looks_like(records: list[Record], log: Log) -> str:
+    if log.damage:
+        return f"not a JSON log, or is cut off ({log.damage})"
     if not records:
-        return f"not a JSON log, or is cut off ({log.damage})" if log.damage else "empty"
+        return "empty"
     first = records[0]
     if first.get("format") == "agentkit-recording":
         return "a recording of a model's replies, not a run"

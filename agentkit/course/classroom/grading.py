@@ -9,8 +9,7 @@ from dataclasses import dataclass, replace
 
 from agentkit.course.capstone.referee import Referee, Report, open_referee
 from agentkit.course.classroom.gathering import Entry, Problem
-from agentkit.course.exercises.checker import check_answers
-from agentkit.course.exercises.exercise import parts_among
+from agentkit.course.exercises.checker import check_answers, own_code
 from agentkit.course.exercises.trial import Feedback
 from agentkit.course.quiz.questions import RIGHT
 from agentkit.remote.learner import AGENT
@@ -54,12 +53,7 @@ def grade_one(entry: Entry, referee: Referee, seed: int | None) -> Grade:
     feedback = check_answers(answers, referee.guest)
     endless = [name for name, found in feedback.items() if found.endless]
     if AGENT in answers and seed is not None:
-        own = {
-            name: text
-            for name, text in parts_among(answers).items()
-            if feedback[name].status == "passed"
-        }
-        report = referee.score(own | {AGENT: answers[AGENT]}, seed)
+        report = referee.score(own_code(answers, feedback), seed)
         report = replace(report, scores=[replace(s, trace=[], handoff="") for s in report.scores])
         if report.scores[-1].endless:
             endless.append(AGENT)

@@ -1,1 +1,1 @@
-"""The exercises: a folder for each notebook of them, and in it a file for each."""
+"""Finds the exercises, checks an answer to one, and shows the feedback."""

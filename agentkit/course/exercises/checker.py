@@ -1,10 +1,12 @@
 """Checks an answer in the sandbox, so that nothing it does can hang the notebook."""
 
+import functools
 from collections.abc import Mapping
 from dataclasses import replace
 
-from agentkit.course.exercises.exercise import Exercise, exercises
+from agentkit.course.exercises.exercise import SOURCES, Exercise, exercises, materials, parts_among
 from agentkit.course.exercises.trial import Feedback, judge, judge_many
+from agentkit.remote.learner import AGENT
 from agentkit.remote.pipe import call, package_files
 from agentkit.sandbox import Box
 
@@ -12,11 +14,14 @@ SECONDS = 4  # a backstop: an ordinary endless loop is caught far sooner, by cou
 LONGEST_PRINTED = 2000
 
 
+@functools.cache
 def check_files(part: str = "*", name: str = "*") -> dict[str, bytes]:
     """What the sandbox needs in order to check one exercise, or all of them."""
-    here = ("__init__", "exercise", "trial", f"{part}/__init__", f"{part}/{name}")
-    paths = [f"course/exercises/{each}.py" for each in here]
-    return package_files("agent/*.py", "course/__init__.py", *paths)
+    ours = package_files("agent/*.py", "course/__init__.py", "course/exercises/*.py")
+    paths = [
+        p for each in ("__init__", name) for p in materials().glob(f"{SOURCES}/{part}/{each}.py")
+    ]
+    return ours | {path.relative_to(materials()).as_posix(): path.read_bytes() for path in paths}
 
 
 def check_answer(exercise: Exercise, source: str, box: Box) -> Feedback:
@@ -33,6 +38,16 @@ def check_answer(exercise: Exercise, source: str, box: Box) -> Feedback:
     if len(printed) >= LONGEST_PRINTED:
         printed = f"{printed[:LONGEST_PRINTED]}\n..."
     return replace(feedback, printed=printed)
+
+
+def own_code(answers: Mapping[str, str], feedback: Mapping[str, Feedback]) -> dict[str, str]:
+    """What a learner brings to the capstone: each of their parts that passes, and their agent."""
+    own = {
+        name: text
+        for name, text in parts_among(answers).items()
+        if feedback[name].status == "passed"
+    }
+    return own | {AGENT: answers[AGENT]} if AGENT in answers else own
 
 
 def check_answers(answers: Mapping[str, str], box: Box) -> dict[str, Feedback]:

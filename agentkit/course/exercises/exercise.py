@@ -1,18 +1,19 @@
-"""What an exercise is, and where they are found. To add one, add a file beside the others."""
+"""What an exercise is, and where they are found. Each is one file in authoring/exercises."""
 
 import ast
 import functools
+import importlib.util
 import inspect
-import pkgutil
+import sys
 import textwrap
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
-from importlib import import_module
 from pathlib import Path
+from types import ModuleType
 
 from agentkit.core import InputError
 
-FOLDER = Path(__file__).parent
+SOURCES = "authoring/exercises"
 
 
 @dataclass(frozen=True)
@@ -103,22 +104,42 @@ class Sheet:
         return f"{'Lab' if self.is_lab else 'Exercises'} {self.label}: {self.title}"
 
 
+def materials() -> Path:
+    """Inside the package when it came from a wheel, and beside it in a checkout."""
+    packaged = Path(__file__).parents[1] / "materials"
+    return packaged if packaged.is_dir() else Path(__file__).parents[3]
+
+
+def load(part: str, name: str) -> ModuleType:
+    """Import one exercise's file, with its folder as a package. Its `__init__` has the SHEET."""
+    package = f"exercises_of_{part}"
+    if package not in sys.modules:
+        spec = importlib.util.spec_from_file_location(
+            package, materials() / SOURCES / part / "__init__.py"
+        )
+        assert spec and spec.loader
+        sys.modules[package] = importlib.util.module_from_spec(spec)
+        spec.loader.exec_module(sys.modules[package])
+    return (
+        sys.modules[package] if name == "__init__" else importlib.import_module(f"{package}.{name}")
+    )
+
+
 @functools.cache
 def sheets() -> dict[str, Sheet]:
-    found = [read_sheet(part.name) for part in pkgutil.iter_modules([str(FOLDER)]) if part.ispkg]
+    found = [read_sheet(file.parent) for file in (materials() / SOURCES).glob("*/__init__.py")]
     return {sheet.lesson: sheet for sheet in sorted(found, key=lambda sheet: sheet.lesson)}
 
 
-def read_sheet(part: str) -> Sheet:
-    package = import_module(f"{__package__}.{part}")
-    sheet: Sheet = package.SHEET
+def read_sheet(folder: Path) -> Sheet:
+    sheet: Sheet = load(folder.name, "__init__").SHEET
     listed = []
-    for file in pkgutil.iter_modules(package.__path__):
-        exercise = import_module(f"{package.__name__}.{file.name}").EXERCISE
-        if exercise.id != file.name:
-            raise InputError(f"Rename {part}/{file.name}.py after its function, {exercise.id}.")
-        listed.append(replace(exercise, part=part, lesson=sheet.lesson))
-    return replace(sheet, exercises=sorted(listed, key=lambda exercise: exercise.number))
+    for file in folder.glob("[a-z]*.py"):
+        exercise = load(folder.name, file.stem).EXERCISE
+        if exercise.id != file.stem:
+            raise InputError(f"Rename {file} after its function, {exercise.id}.")
+        listed.append(replace(exercise, part=folder.name, lesson=sheet.lesson))
+    return replace(sheet, exercises=sorted(listed, key=lambda each: (each.number, each.id)))
 
 
 def exercises() -> dict[str, Exercise]:
@@ -135,5 +156,5 @@ def part_exercises() -> dict[str, Exercise]:
     return {name: exercise for name, exercise in exercises().items() if exercise.is_part}
 
 
-def parts_among(answers: dict[str, str]) -> dict[str, str]:
+def parts_among(answers: Mapping[str, str]) -> dict[str, str]:
     return {name: answers[name] for name in part_exercises() if name in answers}

@@ -1,7 +1,6 @@
 """Calls a learner's function, and turns whatever happens into feedback."""
 
 import dataclasses
-import importlib
 import linecache
 import sys
 import traceback
@@ -10,6 +9,7 @@ from dataclasses import dataclass
 from types import FrameType
 from typing import Any, NoReturn, Protocol
 
+from agentkit.course.exercises.exercise import load
 from agentkit.remote.pipe import load_answer
 from agentkit.serialise import encode
 
@@ -164,7 +164,7 @@ def kinds(value: object) -> object:
 
 def judge(part: str, name: str, source: str, told: Told) -> Feedback:
     trial = Trial(name, told)
-    check = importlib.import_module(f"{__package__}.{part}.{name}").check
+    check = load(part, name).check
     try:
         names = trial.watch(lambda: load_answer(name, source), "The cell itself did not run.")
         if not callable(names.get(name)):

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from agentkit.core import InputError
-from agentkit.course.exercises.exercise import Exercise
+from agentkit.course.exercises.exercise import Exercise, materials
 from agentkit.course.saved.answers import MARKER, answer_path, as_cell, saved_answers
 from agentkit.files import DAMAGE, read_stored, write_whole
 
@@ -17,12 +17,6 @@ FOLDERS = ("notebooks", "exercises", "solutions")
 HOME = "home.ipynb"
 FORMAT = {"format": "agentkit-course", "version": 1}
 Notebook = dict[str, Any]
-
-
-def materials() -> Path:
-    """Inside the package when it came from a wheel, and beside it in a checkout."""
-    packaged = Path(__file__).parents[1] / "materials"
-    return packaged if packaged.is_dir() else Path(__file__).parents[3]
 
 
 def read_notebook(path: Path) -> Notebook | None:

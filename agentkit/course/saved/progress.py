@@ -7,8 +7,8 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from agentkit.course.exercises.checker import check_answers, check_files
-from agentkit.course.exercises.exercise import parts_among, sheets
+from agentkit.course.exercises.checker import check_answers, check_files, own_code
+from agentkit.course.exercises.exercise import sheets
 from agentkit.course.exercises.trial import Feedback
 from agentkit.course.quiz.questions import FINAL, REVIEW, RIGHT, Response, questions
 from agentkit.course.saved.answers import saved_answers, saved_responses
@@ -55,7 +55,7 @@ def progress(course: Path | None, box: Box, afresh: bool = False) -> Progress:
     feedback = check_answers({name: answers[name] for name in answers if name not in sure}, box)
     feedback |= {name: Feedback(name, "passed") for name in sure}
     passed = {name: answers[name] for name in feedback if feedback[name].status == "passed"}
-    own = parts_among(passed) | ({AGENT: answers[AGENT]} if AGENT in answers else {})
+    own = own_code(answers, feedback)
     scored = known & {capstone_key(own)}
     if course:
         note_passes(course, [*scored, *(key_of(name, passed[name]) for name in passed)])

@@ -4,9 +4,10 @@ from dataclasses import replace
 
 from agentkit.core import Step
 from agentkit.course.exercises.exercise import Exercise
-from agentkit.course.exercises.planning import step
 from agentkit.course.exercises.trial import Trial, Words
 from agentkit.planning import replan
+
+from . import step
 
 EXERCISE = Exercise(
     function=replan,

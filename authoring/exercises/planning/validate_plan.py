@@ -2,9 +2,10 @@
 
 from agentkit.core import Step
 from agentkit.course.exercises.exercise import Exercise
-from agentkit.course.exercises.planning import step
 from agentkit.course.exercises.trial import Trial
 from agentkit.planning import validate_plan
+
+from . import step
 
 EXERCISE = Exercise(
     function=validate_plan,

@@ -4,9 +4,10 @@ from dataclasses import replace
 
 from agentkit.core import Event, Evidence
 from agentkit.course.exercises.exercise import Exercise
-from agentkit.course.exercises.stopping import stops
 from agentkit.course.exercises.trial import Trial
 from agentkit.stopping import detect_no_progress
+
+from . import stops
 
 EXERCISE = Exercise(
     function=detect_no_progress,

@@ -2,9 +2,10 @@
 
 from agentkit.core import Action, Reply, ToolCall
 from agentkit.course.exercises.exercise import Exercise
-from agentkit.course.exercises.loop import READ, TEST
 from agentkit.course.exercises.trial import Trial, Words
 from agentkit.loop import read_actions
+
+from . import READ, TEST
 
 EXERCISE = Exercise(
     function=read_actions,

@@ -3,9 +3,10 @@
 from collections.abc import Callable
 
 from agentkit.course.exercises.exercise import Exercise
-from agentkit.course.exercises.stopping import objects
 from agentkit.course.exercises.trial import Trial
 from agentkit.stopping import combine_gates
+
+from . import objects
 
 EXERCISE = Exercise(
     function=combine_gates,

@@ -2,9 +2,10 @@
 
 from agentkit.core import Message, ToolCall, size
 from agentkit.course.exercises.exercise import Exercise
-from agentkit.course.exercises.loop import GOAL
 from agentkit.course.exercises.trial import Trial
 from agentkit.loop import fit_history
+
+from . import GOAL
 
 EXERCISE = Exercise(
     function=fit_history,

@@ -2,9 +2,10 @@
 
 from agentkit.core import Budget, Spent
 from agentkit.course.exercises.exercise import Exercise
-from agentkit.course.exercises.stopping import stops
 from agentkit.course.exercises.trial import Trial
 from agentkit.stopping import check_budget
+
+from . import stops
 
 EXERCISE = Exercise(
     function=check_budget,

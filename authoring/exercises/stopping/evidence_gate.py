@@ -1,9 +1,10 @@
 """The exercise evidence_gate: its words, its check, and answers that test the check."""
 
 from agentkit.course.exercises.exercise import Exercise
-from agentkit.course.exercises.stopping import objects
 from agentkit.course.exercises.trial import Trial
 from agentkit.stopping import evidence_gate
+
+from . import objects
 
 EXERCISE = Exercise(
     function=evidence_gate,

@@ -4,9 +4,10 @@ import re
 
 from agentkit.core import Step
 from agentkit.course.exercises.exercise import Exercise
-from agentkit.course.exercises.planning import step
 from agentkit.course.exercises.trial import Trial
 from agentkit.planning import planning_prompt
+
+from . import step
 
 EXERCISE = Exercise(
     function=planning_prompt,

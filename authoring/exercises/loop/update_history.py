@@ -2,9 +2,10 @@
 
 from agentkit.core import Message, Reply
 from agentkit.course.exercises.exercise import Exercise
-from agentkit.course.exercises.loop import GOAL, READ, TEST
 from agentkit.course.exercises.trial import Trial
 from agentkit.loop import update_history
+
+from . import GOAL, READ, TEST
 
 EXERCISE = Exercise(
     function=update_history,

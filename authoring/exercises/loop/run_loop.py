@@ -2,9 +2,10 @@
 
 from agentkit.core import Message, Reply, Stop
 from agentkit.course.exercises.exercise import Exercise
-from agentkit.course.exercises.loop import GOAL, TEST
 from agentkit.course.exercises.trial import Trial
 from agentkit.loop import run_loop
+
+from . import GOAL, TEST
 
 EXERCISE = Exercise(
     function=run_loop,
