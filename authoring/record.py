@@ -20,10 +20,10 @@ def main() -> None:
     parser.add_argument("model", help="a litellm model, such as ollama_chat/NAME")
     parser.add_argument("--keep", action="store_true", help="keep the replies that still match")
     args = parser.parse_args()
-    tape = Path(f"{SHIPPED}.new")  # an interrupted recording carries on from here
-    if not tape.exists():
-        tape.write_text(json.dumps(HEADER) + "\n", encoding="utf-8", newline="\n")
-    os.environ.update(AGENTKIT_RECORD_TO=str(tape), AGENTKIT_RECORD_WITH=args.model)
+    new = Path(f"{SHIPPED}.new")  # an interrupted recording carries on from here
+    if not new.exists():
+        new.write_text(json.dumps(HEADER) + "\n", encoding="utf-8", newline="\n")
+    os.environ.update(AGENTKIT_RECORD_TO=str(new), AGENTKIT_RECORD_WITH=args.model)
     os.environ["AGENTKIT_RECORD_KEEP"] = "1" if args.keep else ""
     for seed in SEEDS:
         result = run(load_task("csv"), "recorded", seed=seed, budget=Budget(window=4096))
@@ -31,7 +31,7 @@ def main() -> None:
             f"csv, seed {seed}: {result.stop.reason}, {result.spent.model_calls} calls", flush=True
         )
     build(["notebooks"])
-    tape.replace(SHIPPED)
+    new.replace(SHIPPED)
     print("Now read each lesson: its prose must still match the replies under it.")
 
 

@@ -4,7 +4,7 @@ A move then changes this file and no test. Prefer a public name or a command to 
 """
 
 from agentkit import _MOVED
-from agentkit.agent import in_sandbox
+from agentkit.agent import in_sandbox, tools
 from agentkit.cli import study as study_command
 from agentkit.cli.arguments import parser
 from agentkit.course.capstone import reference

@@ -2,11 +2,13 @@
 
 import pytest
 from helpers import BROKEN, CALC, FIXED, RUN_TESTS, Patcher, Script, calls, records, write
+from internals import tools
 
 from agentkit import Parts, load_task, run
 from agentkit.agent.tools import TOOLS
-from agentkit.core import Message, Tool
+from agentkit.core import Message, Outcome, Tool
 from agentkit.loop import run_loop, update_history
+from agentkit.traces import trace_of
 
 WRONG = "def add(a, b):\n    return a + b * 2\n"
 
@@ -106,6 +108,42 @@ def test_an_error_counts_however_it_is_worded(project, box, action):
 
 def test_a_tool_is_described_by_its_function():
     assert Tool("write_file", "Replace a file's whole content.", ("path", "content")) in TOOLS
+
+
+@pytest.fixture
+def offer(monkeypatch):
+    """Add a tool for one test, as its decorator and the end of its file would."""
+
+    def add(function, registry):
+        monkeypatch.setitem(registry, function.__name__, function)
+        monkeypatch.setattr(tools, "TOOLS", (*tools.TOOLS, Tool(function.__name__, "")))
+
+    return add
+
+
+def test_a_new_tool_is_metered_and_shown_with_no_other_change(project, box, offer):
+    def length(files, path):
+        return Outcome(str(len(files[path])))
+
+    def swap(work, old, new):
+        text = work.use("read_file", {"path": "calc.py"}).text
+        tools.write_file(work, "calc.py", text.replace(old, new))
+        return Outcome(f"Swapped. {tools.run_tests(work).text}")
+
+    offer(length, tools.READING_TOOLS)
+    offer(swap, tools.ACTING_TOOLS)
+    model = Script(
+        calls(("length", {"path": "calc.py"}), ("length", {"path": "no.py"})),
+        calls(("swap", {"old": "-", "new": "+"})),
+    )
+    result = run(project(CALC), model, driver="tools", box=box)
+    assert (result.stop.reason, result.spent.research, result.spent.patches) == ("completed", 3, 1)
+    steps = [step for step in trace_of(result.trace).steps if step.who == "model"]
+    assert [(step.tool, step.observation[:16]) for step in steps if step.action] == [
+        ("length", str(len(BROKEN))),
+        ("length", "Error: KeyError:"),
+        ("swap", "Swapped. Exit co"),
+    ]
 
 
 SIGNATURES = [

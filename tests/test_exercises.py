@@ -29,9 +29,10 @@ def test_starter_solution_and_another_way(exercise, sandbox):
 def test_wrong_answers_fail_with_a_lesson(exercise, sandbox):
     assert len(exercise.traps) >= 2
     for old, new, lesson in exercise.traps:
-        assert old in exercise.solution
+        assert old in exercise.solution, "A trap must begin with text that is in the solution."
         feedback = check_answer(exercise, exercise.solution.replace(old, new), sandbox)
-        assert feedback.status == "failed" and lesson in feedback.why, (new, feedback)
+        assert feedback.status == "failed", f"{new!r} passes: make it wrong, or add to the check."
+        assert lesson in feedback.why, (new, feedback)
         assert feedback.call and feedback.expected and feedback.yours and feedback.line
 
 

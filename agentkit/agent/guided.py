@@ -6,7 +6,8 @@ It runs on lesson 1's loop. A turn is one attempt at one step, and each step has
     act      put that code in its file, run the tests, and keep the patch if it helped
     update   add the reply and what was wrong with it to the history; retry, go on or give up
 
-It knows nothing about any particular task.
+A wave is the steps that are tested together, most often just one. Each has its turn, and the last
+turn tests them all. The driver knows nothing about any particular task.
 """
 
 import re
@@ -257,7 +258,11 @@ class Guided:
             return ["" for _ in drafts]
         drafts = [self.with_its_place(draft) for draft in drafts]
         verdict = self.keep_or_roll_back([draft for draft in drafts if not draft.problem])
-        return [self.error_of(draft, verdict) for draft in drafts]
+        errors = [self.error_of(draft, verdict) for draft in drafts]
+        for draft, error in zip(drafts, errors, strict=True):
+            if error:
+                self.prepare_retry(draft, verdict, error)
+        return errors
 
     def draft(self, step: Step, reply: Reply) -> Draft:
         """Take the code from a reply and fit it into its file, or say what is wrong with it."""
@@ -313,30 +318,27 @@ class Guided:
         return verdict
 
     def error_of(self, draft: Draft, verdict: Verdict) -> str:
-        """Say what is still wrong with a step, and settle how its next attempt will go."""
         if review.is_done(draft, verdict):
             return ""
-        tried = self.attempts[draft.step]
-        tried.code = draft.code
-        # A small model's repairs of failed repairs drift, so after one, sample afresh.
-        tried.repairing = verdict.keep or not tried.repairing
-        tried.question = ""
-        if draft.problem:  # the code never ran, so there is nothing to reflect on
+        if draft.problem:
             return draft.problem
         failures = review.failures_to_answer(draft, verdict, self.work.evidence)
-        if not failures:
-            return self.work.trouble()
-        error = self.quote(failures)
-        if tried.repairing and failures[0].traceback:
-            tried.question = self.question(draft, error, failures[0].traceback)
-        return error
+        return self.quote(failures) if failures else self.work.trouble()
 
-    def question(self, draft: Draft, error: str, traceback: str) -> str:
-        step = draft.step
-        if fault := self.parts.locate_fault(traceback, [step.files[0]]):
-            error += f"\nThe error was raised in {fault}."
-        earlier = self.attempts[step].diagnoses
-        return self.parts.reflection_prompt(step.text, draft.code, error, earlier)
+    def prepare_retry(self, draft: Draft, verdict: Verdict, error: str) -> None:
+        """Settle whether the next attempt repairs this one, and what it first asks about it."""
+        step, tried = draft.step, self.attempts[draft.step]
+        # A small model's repairs of failed repairs drift, so after one, sample afresh.
+        repair_failed = tried.repairing and not verdict.keep
+        tried.code, tried.repairing, tried.question = draft.code, not repair_failed, ""
+        if repair_failed or draft.problem:  # with a problem, the code never ran
+            return
+        failures = review.failures_to_answer(draft, verdict, self.work.evidence)
+        if failures and failures[0].traceback:
+            if fault := self.parts.locate_fault(failures[0].traceback, [step.files[0]]):
+                error += f"\nThe error was raised in {fault}."
+            ask = self.parts.reflection_prompt
+            tried.question = ask(step.text, draft.code, error, tried.diagnoses)
 
     # Update: remember, then retry, go on or give up (lessons 1 and 5)
 
@@ -344,6 +346,7 @@ class Guided:
         self, history: list[Message], reply: Reply, observations: list[str]
     ) -> list[Message]:
         """Add to this step's history, and return that of the step whose turn comes next."""
+        # The reply made no tool calls, so its error is not a tool's result. `decide` adds that.
         self.attempts[self.drafts[-1].step].history = self.parts.update_history(history, reply, [])
         if len(self.drafts) == len(self.wave):
             for step, error in zip(self.wave, observations, strict=True):

@@ -64,7 +64,9 @@ def run(
     with contextlib.ExitStack() as stack:
         folder = Path(out or stack.enter_context(tempfile.TemporaryDirectory(prefix="agentkit-")))
         if folder.exists() and (folder.is_file() or any(folder.iterdir())):
-            raise InputError(f"{folder} is in use. Resume the run in it, or choose another --out.")
+            raise InputError(
+                f"{folder} is in use. Resume the run in it, or choose another (--out, or out=)."
+            )
         box = stack.enter_context(ready(box, model))
         stack.enter_context(sole_user(folder / ".lock", f"The run in {folder}"))
         settings = {"driver": driver, "seed": seed, "own_parts": own(parts)}

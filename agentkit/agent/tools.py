@@ -60,10 +60,13 @@ class Work:
         return replace(outcome, text=self.parts.clip(observation, longest))
 
     def use(self, name: str, args: dict[str, str]) -> Outcome:
-        if name in ACTING_TOOLS:
-            return ACTING_TOOLS[name](self, **args)
-        inspect.signature(READING_TOOLS[name]).bind({}, **args)  # wrong arguments cost no research
-        return self.harness.look(name, args)
+        if name in READING_TOOLS:
+            inspect.signature(READING_TOOLS[name]).bind({}, **args)  # a slip costs no research
+            return self.harness.look(name, args)
+        outcome = ACTING_TOOLS[name](self, **args)
+        if name not in ("write_file", "run_code", "run_tests"):  # these are steps of the harness's
+            self.harness.note(name, outcome.text)
+        return outcome
 
     def complain(self, problem: str) -> None:
         """Count a turn that came to nothing."""
@@ -107,7 +110,7 @@ def reading_tool(function: ToolFunction) -> ToolFunction:
 
 
 def acting_tool(function: ToolFunction) -> ToolFunction:
-    """A tool that is given the Work, and writes or runs something through its harness."""
+    """A tool that is given the Work. To write or test, a new one calls the tools below."""
     ACTING_TOOLS[function.__name__] = function
     return function
 

@@ -72,25 +72,25 @@ class LocalHarness(Harness):
         args: Record,
         cost: Spent,
         perform: Callable[[Record], Record],
-        plan: Callable[[], Record] = dict,
-        key: str = "",
+        details: Callable[[], Record] = lambda: {},
+        own_key: str = "",
     ) -> Record:
         """Do one thing, once, and return the record of its result.
 
-        `plan` adds to the intent what a second try, after a kill, would have to know. A step that
-        brings its own `key` has no place in the order of steps.
+        `details` go into the intent: what a second try, after a kill, would have to know. A step
+        is known by its place in the run, unless it brings a key of its own.
         """
-        in_order, key = not key, key or self.replay.next_key(action, args)
+        key = own_key or self.replay.next_key(action, args)
         if key not in self.replay.results:
             self.meter.allow(cost)
-            if key in self.replay.intents:
+            if key in self.replay.intents:  # it was begun, and the run was killed
                 intent = self.replay.intents[key] | {"interrupted": True}
             else:
-                intent = self.record("intent", key=key, action=action, args=args, **plan())
+                intent = self.record("intent", key=key, action=action, args=args, **details())
             result = perform(intent)
             self.meter.charge(cost)
             self.replay.results[key] = self.record("result", key=key, action=action, **result)
-        if in_order:
+        if not own_key:
             self.replay.steps_taken += 1
         self.known.learn(self.replay.results[key])
         return self.replay.results[key]
@@ -156,8 +156,10 @@ class LocalHarness(Harness):
             files = self.workspace.files()
             try:
                 outcome = self.reading_tools[tool](files, **args)
-            except Exception as error:  # it still counts as research, and must leave a result
+            except InputError as error:
                 outcome = Outcome(f"Error: {error}", "failed")
+            except Exception as error:  # it still counts as research, and must leave a result
+                outcome = Outcome(f"Error: {type(error).__name__}: {error}", "failed")
             return {"result": outcome.text, "status": outcome.status}
 
         record = self.step(tool, args, RESEARCH, perform)
@@ -213,7 +215,7 @@ class LocalHarness(Harness):
     def change(self, action: str, args: Record, cost: Spent, content: bytes | None) -> None:
         path = args["path"]
 
-        def plan() -> Record:
+        def details() -> Record:
             files = self.workspace.files()
             before = files.pop(path, None)
             after = revision_of(files if content is None else files | {path: content})
@@ -224,7 +226,7 @@ class LocalHarness(Harness):
             undo = {"before": intent["before"]} if action == "write_file" else {}
             return {"path": path, "revision": intent["after"], **undo}
 
-        self.step(action, args, cost, perform, plan)
+        self.step(action, args, cost, perform, details)
 
     # Running
 
@@ -266,7 +268,7 @@ class LocalHarness(Harness):
             return self.weigh(run, role, files) | {"conditions": conditions}
 
         key = f"{role}-{digest(conditions, self.task.editable)}" if role else ""
-        record = self.step("run_tests", {"role": role}, TEST_RUN, perform, key=key)
+        record = self.step("run_tests", {"role": role}, TEST_RUN, perform, own_key=key)
         self.stop_if_unusable(record)
         run: PytestRun = decode(PytestRun, record["result"])
         return run

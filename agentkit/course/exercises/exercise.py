@@ -21,14 +21,14 @@ class Exercise:
     """Its file calls this EXERCISE, and also defines `check(t: Trial)`."""
 
     function: Callable[..., object]  # the solution. Its name is the file's, and never changes
-    title: str
-    number: int  # its place in its notebook
-    minutes: int
+    title: str  # its heading
+    number: int  # its notebook is sorted by these, and then by name
+    minutes: int  # an estimate
     statement: str  # Markdown, with an example in a `python` block
     given: str  # imports and constants
     todo: str  # the starter's body, with a TODO in it
     hints: list[str]  # two or three
-    explanation: str
+    explanation: str  # shown with the solution: why it is written that way
     another_way: str  # a right answer unlike the solution, which runs under `given`
     # Two or more wrong answers: text in the solution, what replaces it, and words of the feedback.
     traps: list[tuple[str, str, str]]
@@ -134,8 +134,11 @@ def sheets() -> dict[str, Sheet]:
 def read_sheet(folder: Path) -> Sheet:
     sheet: Sheet = load(folder.name, "__init__").SHEET
     listed = []
-    for file in folder.glob("[a-z]*.py"):
-        exercise = load(folder.name, file.stem).EXERCISE
+    for file in set(folder.glob("[!.]*.py")) - {folder / "__init__.py"}:
+        names = vars(load(folder.name, file.stem))
+        if "EXERCISE" not in names or "check" not in names:
+            raise InputError(f"{file} must define EXERCISE and check(t).")
+        exercise = names["EXERCISE"]
         if exercise.id != file.stem:
             raise InputError(f"Rename {file} after its function, {exercise.id}.")
         listed.append(replace(exercise, part=folder.name, lesson=sheet.lesson))

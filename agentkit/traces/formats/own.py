@@ -38,6 +38,7 @@ class Run:
     requests: dict[str, tuple[Message, ...]] = field(default_factory=dict)  # by key
     messages_sent: int = 0
     asked: list[str] = field(default_factory=list)  # the latest reply's calls, yet to be made
+    reply_at: int = 0  # its place in `steps`
     source: str = ""
     original: dict[str, str] = field(default_factory=dict)
     files: dict[str, str] = field(default_factory=dict)
@@ -97,6 +98,9 @@ def add(step: Step, line: Record, run: Run, log: Log) -> None:
             reply = run.steps.pop()
             seconds, tokens = seconds + (reply.seconds or 0), tokens + (reply.tokens or 0)
             step = replace(step, sent=reply.sent, reply=reply.reply)
+        elif not run.asked and not run.steps[run.reply_at].tool:  # other steps came in between
+            step = replace(step, action=step.action or run.steps[run.reply_at].action)
+            run.steps[run.reply_at] = replace(run.steps[run.reply_at], action="")
     run.steps.append(
         replace(
             step,
@@ -126,6 +130,8 @@ def step_of(line: Record, run: Run) -> Step | None:
     if line["type"] == "note" and "path" in line:  # someone other than the agent changed a file
         run.revision = word(line["revision"])
         return Step(0, "harness", summary, edits=(word(line["path"]),), changes=True)
+    if line["type"] == "note" and line.get("kind") in run.asked:  # a tool made of other steps
+        return Step(0, "harness", summary, tool=line["kind"], observation=word(line["text"]))
     if line["type"] != "result":
         return Step(0, "harness", summary, reply=word(line.get("text")), changes="afresh" in line)
     if action == "ask":
@@ -180,6 +186,7 @@ def of_reply(line: Record, args: Record, summary: str, run: Run) -> Step:
     reply, why = line["result"], word(line["why"])
     sent = request_of(word(line.get("key")), args, run)
     run.asked = [word(call["name"]) for call in reply["tool_calls"]]
+    run.reply_at = len(run.steps)
     run.source = one_line(word(reply["source"]), 20)
     phase: Phase = "synthesis" if why.startswith(("write", "code")) else "research"
     text = word(reply["text"])

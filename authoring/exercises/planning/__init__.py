@@ -25,7 +25,7 @@ This time the agent gets the whole task, and the `guided` driver walks the plan 
 ask for, read and check. The model is the simulated practice model.
 
 Look for the `plan` line. If a `plan rejected` line comes before it, your `validate_plan` turned the
-model's plan down and the agent used its fallback. `sort_rows` will be wrong at first. The `reflect`
+model's plan down and the agent used its default plan. `sort_rows` will be wrong at first. The `reflect`
 line is the agent asking the model why, using a part that you are still borrowing. `replan` is
 called only when a step is given up, so this run will not need it.
 """,
