@@ -100,6 +100,15 @@ def test_a_limit_is_an_observation_and_the_box_lives_on(either, code, limit):
     assert either.run_code("print(1)").stdout == "1\n"
 
 
+def test_a_flood_of_output_is_not_taken_for_a_full_disk(monkeypatch):
+    with Sandbox(Limits(output=1, disk=1)) as box:
+        worker = box.warm_up()
+        count = worker.bytes_written  # as on a busy machine, the code goes on while we measure
+        monkeypatch.setattr(worker, "bytes_written", lambda: time.sleep(0.2) or count())
+        code = "import time\ntime.sleep(0.1)\nwhile True: print('x' * 9999)"
+        assert box.run_code(code, timeout=30).limit == "output"
+
+
 @pytest.mark.skipif(sys.platform != "linux", reason="needs Linux's count of bytes written")
 def test_a_file_with_no_name_counts_as_disk(either):
     code = (

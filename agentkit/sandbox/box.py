@@ -150,10 +150,11 @@ class Box(ABC):
         laid, written, sent = disk_used(root), child.bytes_written(), 0
 
         def exceeded() -> str:
+            in_all = child.bytes_written() - written  # first, or later output would count as disk
             printed = sum(stream.stat().st_size for stream in streams)
             if printed > megabytes(limits.output) or sent > megabytes(256):
                 return "output"
-            unnamed = child.bytes_written() - written - printed - sent
+            unnamed = in_all - printed - sent
             if max(disk_used(root) - laid, unnamed) > megabytes(limits.disk):
                 return "disk"
             if not self.isolated and child.memory() > megabytes(limits.memory):
