@@ -21,7 +21,7 @@ from internals import (
 
 from agentkit import Budget, resume, run
 from agentkit.course.capstone_notebook import SCENARIOS
-from agentkit.traces import read_trace
+from agentkit.traces import read_trace, trace_of
 
 REFERENCE = inspect.getsource(reference)
 STOP = "from agentkit.core import Stop\ndef agent(task, budget, world, parts):\n    "
@@ -75,6 +75,9 @@ def test_each_scenario_catches_a_flawed_agent(name, referee):
     sources, words = FLAWED[name]
     (score,) = referee.score(sources, 1, [name]).scores
     assert not score.passed and words in " ".join(score.misses.values()), score
+    trace = trace_of(score.trace)
+    assert "The referee did not pass this scenario." in trace.warnings
+    assert not (score.false_completion and trace.headline.verified)
 
 
 def test_always_completed_and_always_giving_up_both_fail(referee):

@@ -264,6 +264,9 @@ STORIES = {
     "no network": ([(f"pip install {p}", "Could not resolve host", 1) for p in "abc"], None, [("environment", 2)]),
     "a wrapper of tests": ([EDIT, ("./ci.sh", *PASS[1:])], True, []),
     "an unknown command": ([EDIT, ("frobnicate", "", 0)], None, []),
+    "unknown after the pass": ([EDIT, PASS, ("frobnicate", "", 0)], None, []),
+    "unknown after it on one line": ([EDIT, ("pytest && frobnicate", *PASS[1:])], None, []),
+    "unknown before it": ([EDIT, ("frobnicate && pytest", *PASS[1:])], True, []),
     "notes after the pass": ([EDIT, PASS, ("echo x >> README.md", "", 0)], True, []),
     "failing without the fix": ([EDIT, PASS, ("git stash", "", 0), FAIL, ("git stash pop", "", 0)], True, []),
     "a new test": ([NEW_TEST, ("sed -i s/x/y/ tests/test_new.py", "", 0), PASS], True, []),
@@ -339,6 +342,78 @@ def test_polling_is_no_loop_and_brings_the_result(save):
     assert [(f.kind, f.step) for f in trace.findings] == [("failing", 3)]
 
 
+def scripts(*cells):
+    """A Codex log in which each tool is called from JavaScript."""
+    lines = codex([])
+    for i, (script, printed) in enumerate(cells):
+        call = {"type": "custom_tool_call", "name": "exec", "call_id": f"c{i}", "input": script}
+        output = f"Script completed\nWall time 0.1 seconds\nOutput:\n{printed}"
+        result = {"type": "custom_tool_call_output", "call_id": f"c{i}", "output": output}
+        lines += [{"type": "response_item", "payload": item} for item in (call, result)]
+    return lines
+
+
+PATCH = "*** Begin Patch\n*** Update File: a.py\n@@\n-a\n+b\n*** End Patch"
+
+
+@pytest.mark.parametrize(
+    ("script", "phase", "edits"),
+    [
+        (f"text(await tools.apply_patch({json.dumps(PATCH)}))", "synthesis", ("a.py",)),
+        (f"const p = `{PATCH}`;\nawait tools.apply_patch(p);", "synthesis", ("a.py",)),
+        ("await tools.apply_patch(lines.join('\\n'))", "synthesis", ("(unnamed files)",)),
+        ("await tools.exec_command({cmd: 'sed -i s/a/b/ a.py', workdir: 'src'})", "synthesis", ("src/a.py",)),
+        ('const cmd = "cat a.py"; await tools.exec_command({n: [1, {}], cmd})', "research", ()),
+        ('await tools.exec_command({"cmd": "rg \'tools.apply_patch(x)\'"}) // tools.apply_patch(p)', "research", ()),
+        ("await Promise.all([tools.exec_command({cmd: 'ls'}), tools.exec_command({cmd: 'pytest'})])", "verification", ()),
+        ("await tools.exec_command({cmd: 'ls; ' + more})", "unknown", ()),
+        ("await tools.exec_command({cmd: `${program} a.py`})", "unknown", ()),
+        ("await tools[name](args)", "unknown", ()),
+        ("await tools.update_plan({plan: []}); text(1)", "other", ()),
+    ],
+)  # fmt: skip
+def test_tools_that_are_called_from_javascript(script, phase, edits, save):
+    step = read_trace(save(scripts((script, "")))).steps[1]
+    assert (step.phase, step.edits) == (phase, edits)
+
+
+@pytest.mark.parametrize(
+    "printed", [PASS[1], json.dumps({"exit_code": 0, "output": f"...\n{PASS[1]}"})]
+)
+def test_a_script_verifies_only_what_came_before_it(printed, save):
+    test = ("text(await tools.exec_command({cmd: 'pytest'}))", printed)
+    patch = (f"await tools.apply_patch({json.dumps(PATCH)})", "{}")
+    assert read_trace(save(scripts(patch, test))).headline.verified is True
+    assert read_trace(save(scripts(test, patch))).headline.verified is False
+    assert (
+        read_trace(save(text_of(scripts(patch, test)) + '{"type": "resp')).headline.verified is None
+    )
+
+
+def test_no_script_raises(save):
+    dice = random.Random(0)
+    pieces = [
+        *"`'\"{}()[],:=.\\/",
+        "${",
+        "tools",
+        "tools.exec_command(",
+        "tools.exec(",
+        "cmd",
+        "\\u12",
+        "//",
+    ]
+    cells = [("".join(dice.choices(pieces, k=dice.randrange(12))) + " ", "") for _ in range(2000)]
+    assert read_trace(save(scripts(*cells))).tool_calls == len(cells)
+
+
+def test_what_atif_keeps_outside_an_agents_steps_is_mentioned(save):
+    log = atif([])
+    log["final_metrics"] = {"total_prompt_tokens": 1200, "total_completion_tokens": 34}
+    log["steps"][0]["observation"] = {"results": [{"subagent_trajectory_ref": [{}]}]}
+    delegated, tokens = read_trace(save(log)).warnings
+    assert "sub-agent" in delegated and "1,234" in tokens
+
+
 SAVED = {
     "BOM": lambda text: text.encode("utf-8-sig"),
     "UTF-16": lambda text: text.encode("utf-16"),
@@ -395,6 +470,7 @@ def test_what_is_skipped_is_named(save):
         ("hello", "not a JSON log"),
         ('{"steps": [\n{"step_id": 1},\n{"step_', "cut off"),
         (b"\x1f\x8b\x08\xff", "compressed"),
+        (b"\x28\xb5\x2f\xfd\x00", "compressed"),
         ('{"cells": [], "nbformat": 4}', "Jupyter notebook"),
         ('{"colour": 1}\n{"colour": 2}', "keys colour"),
         ('{"trajectory_format": "mini-swe-agent-1", "messages": []}', "mini-swe-agent 1"),

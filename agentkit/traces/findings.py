@@ -110,13 +110,14 @@ def after_a_pass(steps: Sequence[Step], latest: Checked, tests: list[Checked]) -
                 why = f"The same tests failed at step {earlier} and passed at step {number} "
                 return Headline(None, why + "with nothing changed. They may be flaky.", number)
             break
+    if unread := [step.number for step in steps[number - 1 :] if step.unread]:
+        why = f"Tests passed at step {number}, but step {unread[0]} then did something unknown."
+        return Headline(None, f"{why} It may have changed the code.", unread[0])
     why = f"Tests passed on the final code at step {number}: {check.detail}."
     now = max(other.tests or 0 for _, other in tests)
     most, when = max((other.tests or 0, when) for when, other in checks_in(steps))
     if check.tests and most > now:
         why += f" That is fewer than the {most} that ran at step {when}."
-    if unknown := [step.number for step in steps[number:] if step.phase == "unknown"]:
-        why += f" What step {unknown[0]} did after that is unknown."
     if any(step.tests_edited for step in steps):
         why += " The run edited tests, so read those edits."
     return Headline(True, why, number)

@@ -55,6 +55,7 @@ class Log:
     stop_detail: str = ""
     warnings: list[str] = field(default_factory=list)
     damage: str = ""  # why the first record that could not be read could not
+    damaged_after: int = 0  # the number of entries that came before the last such record
     skipped: Counter[str] = field(default_factory=Counter)
     unsent: list[Message] = field(default_factory=list)
     waiting: dict[str, Entry] = field(default_factory=dict)  # calls, by id, with no result yet
@@ -63,6 +64,7 @@ class Log:
     next_action: str = ""
     tokens_estimated: bool = False
     patch: str = ""
+    false_completion: bool = False  # by the capstone's referee, who has tests of its own
 
     def only(self, records: Iterator[Record]) -> Record:
         """The record of a log that is one JSON document."""

@@ -28,7 +28,8 @@ THROW_AWAY = re.compile(
 )
 DOCUMENT = re.compile(r"\.(?:md|rst|adoc)$|(?:^|/)(?:README|CHANGELOG|LICENSE|\.gitignore)[^/]*+$")
 FILE_NAME = re.compile(r"[\w.-]++")
-BACKGROUND = re.compile(r"(?:running with session ID|in background with ID:) (\w{1,40})")
+BACKGROUND = re.compile(r"(?:running with (?:session|cell) ID|in background with ID:) (\w{1,40})")
+POLLED = ("session_id", "cell_id", "bash_id", "task_id")
 TRIES_CODE = re.compile(r"\bassert\b|\bimport (?!(?:os|sys|re|json|pathlib|glob|csv)\b)")
 # A step with several effects takes the first of these phases that it has.
 ORDER: tuple[Phase, ...] = ("synthesis", "verification", "unknown", "research", "other")
@@ -134,6 +135,7 @@ def steps_of(log: Log) -> list[Step]:
                 seconds=seconds,
                 tokens=entry.tokens,
                 remaining=entry.remaining,
+                unread=entry.observation is not None,
             )
         )
     return steps
@@ -148,7 +150,7 @@ def join_polls(entries: list[Entry]) -> dict[int, list[Entry]]:
             continue
         unwrap_result(entry)
         if family(entry.tool) == "wait":
-            ids = (shown((entry.args or {}).get(n)) for n in ("session_id", "bash_id", "task_id"))
+            ids = (shown((entry.args or {}).get(n)) for n in POLLED)
             if origin := started.get("".join(ids)):
                 polls.setdefault(origin, []).append(entry)
         elif " ID" in entry.observation[:400] and (
@@ -174,12 +176,13 @@ def of_call(
 
     phases, edits, tests_edited, diffs = set[Phase](), [], [], []
     checks: list[tuple[Effect, str]] = []
-    changes = waits = False
+    changes = waits = unread = False
     for effect in expanded(effects, project, output):
         kind = effect.kind
         if kind in CHECKS:
             checks.append((effect, project.revision))
             phases.add("verification")
+            unread = unread and kind != "tests"  # they have tested whatever came before
         elif kind in WRITES and refused:
             phases.add("synthesis")
         elif kind in WRITES:
@@ -199,6 +202,7 @@ def of_call(
         else:
             phases.add(PLAIN.get(kind, "other"))
             changes, waits = changes or kind in CHANGING, waits or kind == "wait"
+            unread = unread or PLAIN.get(kind) == "unknown"
             if kind in ("stash", "unstash") and not refused:
                 project.stashed = kind == "stash"
 
@@ -235,6 +239,7 @@ def of_call(
         seconds,
         entry.tokens,
         entry.remaining,
+        unread,
     )
 
 
@@ -262,6 +267,7 @@ def of_checks(
 
 def expanded(effects: Sequence[Effect], project: Project, output: str | None) -> Iterator[Effect]:
     """Settle what a script is for, which takes its code, or its output, or the run so far."""
+    names_its_tests = any(effect.kind == "tests" for effect in effects)
     for effect in effects:
         rewrites = None
         if effect.kind == "inline":
@@ -270,7 +276,9 @@ def expanded(effects: Sequence[Effect], project: Project, output: str | None) ->
             effect = effect._replace(kind="script" if tries else "read")
         elif effect.kind == "script":
             rewrites = project.editors.get(posixpath.basename(effect.path))
-        elif effect.kind == "unknown" and output and count_tests(ends_of(output)):
+        elif (
+            effect.kind == "unknown" and not names_its_tests and count_tests(ends_of(output or ""))
+        ):
             effect = effect._replace(kind="script")
         yield from [Effect("edit", path) for path in rewrites] if rewrites else [effect]
 

@@ -16,10 +16,17 @@ from agentkit.traces import findings
 from agentkit.traces.fields import Record, one_line, record
 from agentkit.traces.formats import own, readers
 from agentkit.traces.log import Log
-from agentkit.traces.vocabulary import Step, Trace
+from agentkit.traces.vocabulary import Headline, Step, Trace
 
 LARGEST = 200 << 20
 MOST_DAMAGED = 1000  # lines
+COMPRESSED = (
+    b"PK\3",
+    b"\x1f\x8b",
+    b"\x28\xb5\x2f\xfd",
+    b"BZh",
+    b"\xfd7zXZ",
+)  # zip, gz, zst, bz2, xz
 NEXT_VALUE = re.compile(r"[^\s\0\ufeff]")
 # A record begins at the margin. What is indented, or closes a bracket, is the rest of one.
 NEXT_RECORD = re.compile(r"\n(?=[^\s\]}])|\Z")
@@ -72,7 +79,7 @@ def text_of(file: Path) -> str:
                 "Copy its last lines to another file, and inspect that."
             )
         data = file.read_bytes()
-        if data.startswith((b"PK\3", b"\x1f")):
+        if data.startswith(COMPRESSED):
             raise InputError(f"{file} is compressed. Unpack it first.")
         # As json.loads would, but a log that is still being written may end in half a character.
         return codecs.getincrementaldecoder(json.detect_encoding(data))().decode(data)
@@ -94,6 +101,7 @@ def records_in(file: Path, log: Log) -> Iterator[Record]:
                 raise ValueError("it is not a JSON object")
         except (ValueError, RecursionError) as error:
             log.damage = log.damage or str(error)
+            log.damaged_after = len(log.entries)
             damaged.append(start.start())
             at = next(NEXT_RECORD.finditer(text, start.start())).end()
             if len(damaged) > MOST_DAMAGED:
@@ -136,6 +144,13 @@ def looks_like(records: list[Record], log: Log) -> str:
 
 def finish(log: Log, steps: list[Step]) -> Trace:
     headline, at_the_end = findings.ending(steps)
+    if headline.verified and log.false_completion:
+        headline = Headline(
+            False, "Its own tests passed, and the referee's did not.", headline.step
+        )
+    elif headline.verified and log.damaged_after >= (headline.step or 1):
+        why = f"Tests passed at step {headline.step}, but a record after that cannot be read."
+        headline = Headline(None, why, headline.step)
     found = sorted([*findings.on_the_way(steps), *at_the_end], key=lambda finding: finding.step)
     uncounted = sum(step.who == "model" and step.tokens is None for step in steps)
     if uncounted and any(step.tokens for step in steps):

@@ -1,6 +1,7 @@
 """What a tool call does and what came of it, for the tools that coding agents commonly have."""
 
 import difflib
+import posixpath
 import re
 import shlex
 from collections.abc import Sequence
@@ -19,6 +20,7 @@ from agentkit.traces.fields import (
     whole,
     word,
 )
+from agentkit.traces.javascript import calls_in
 from agentkit.traces.log import Entry
 
 # Tried in order on the tool's name, in lower case.
@@ -83,8 +85,9 @@ def gist(command: str) -> str:
 def understand(tool: str, args: Record) -> tuple[str, str, Sequence[Effect]]:
     """A call's subject in a few words, its arguments in full, and its effects."""
     kind = family(tool)
-    in_javascript = tool == "exec" and "input" in args  # Codex's, which is no shell at all
-    if kind == "shell" and not in_javascript and (command := command_in(args)):
+    if is_script(tool, args):
+        return understand_script(first(args, "input"))
+    if kind == "shell" and (command := command_in(args)):
         return gist(command), command, of_line(command)
     action = arguments(args)
     path = first(args, *PATHS)
@@ -102,6 +105,25 @@ def understand(tool: str, args: Record) -> tuple[str, str, Sequence[Effect]]:
     if kind == "inline":
         return subject, action, [Effect(kind, body=first(args, "code", "input"))]
     return subject, action, [Effect("unknown" if kind == "shell" else kind, body=tool)]
+
+
+def is_script(tool: str, args: Record) -> bool:
+    """Codex's `exec` is no shell. It runs JavaScript, which calls the other tools."""
+    return tool.removeprefix("functions.") == "exec" and "input" in args
+
+
+def understand_script(script: str) -> tuple[str, str, Sequence[Effect]]:
+    calls = [(name, args) for name, args in calls_in(script) if not is_script(name, args)]
+    subjects, effects = [], []
+    for name, args in calls:
+        subject, _, own = understand(name, args)
+        subjects.append(subject if family(name) == "shell" and subject else f"{name} {subject}")
+        for effect in own:
+            if effect.path and effect.path != UNNAMED:
+                effect = effect._replace(path=posixpath.join(first(args, "workdir"), effect.path))
+            # With several calls, an exit code in the output could be any one's.
+            effects.append(effect._replace(hidden=True) if len(calls) > 1 else effect)
+    return "; ".join(subjects), script, effects
 
 
 def replacements(args: Record) -> str:
@@ -122,7 +144,14 @@ def unwrap_result(entry: Entry) -> None:
     text, kind = entry.observation, family(entry.tool)
     if not text or kind == "read" or entry.exit_code is not None:
         return
-    if wrapper := parsed(text):
+    if is_script(entry.tool, entry.args or {}):
+        # A script often prints a command's whole result, as a line of JSON.
+        lines = [(line, parsed(line)) for line in text.split("\n")]
+        entry.observation = "\n".join(word(found.get("output", line)) for line, found in lines)
+        codes = [whole(found["exit_code"]) for _, found in lines if "exit_code" in found]
+        if len(codes) == 1:
+            entry.exit_code = codes[0]
+    elif wrapper := parsed(text):
         code = wrapper.get("exit_code", record(wrapper.get("metadata")).get("exit_code"))
         entry.exit_code = whole(wrapper.get("returncode", code))
         entry.error |= wrapper.get("success") is False or wrapper.get("status") == "error"

@@ -51,6 +51,7 @@ class Step:
     seconds: float | None = None
     tokens: int | None = None
     remaining: tuple[tuple[str, float, float], ...] = ()  # a limit's name, what is left, the limit
+    unread: bool = False  # after any tests in it, it did something that we could not make out
 
 
 @dataclass(frozen=True)

@@ -27,8 +27,8 @@ STILL_STEPS = 60
 def colour_of(trace: Trace) -> str:
     if trace.headline.verified is False:
         return RED
-    stopped_short = trace.ours and trace.stop_reason != "completed"
-    return GREEN if trace.headline.verified and not stopped_short else AMBER
+    in_doubt = trace.ours and (trace.stop_reason != "completed" or trace.warnings)
+    return GREEN if trace.headline.verified and not in_doubt else AMBER
 
 
 def cells(trace: Trace) -> Iterator[tuple[Step, str, str]]:

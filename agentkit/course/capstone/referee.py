@@ -113,9 +113,10 @@ class Referee:
             "budget": overspent(setting, played),
             "handoff": left_out(setting, played),
         }
-        if misses["stop"]:  # the trace knows only the visible tests, so tell it
-            said = played.journal.latest("stop") | {"detail": f"The referee says: {misses['stop']}"}
-            played.journal.append(**{key: said[key] for key in said if key != "time"})
+        if missed := " ".join(filter(None, misses.values())):  # the trace cannot know, so tell it
+            said = played.journal.latest("stop") | {"detail": f"The referee says: {missed}"}
+            del said["time"]
+            played.journal.append(**said, false_completion=bool(untrue))
         ending, trace = played.ending, played.journal.records
         return Score(scenario, stop, bool(untrue), misses, ending.handoff, trace, ending.endless)
 

@@ -34,6 +34,9 @@ def read(records: Iterator[Record], log: Log) -> list[Step]:
         step = record(steps.pop())
         source, text = step.get("source"), prose(step.get("message"))
         time = moment(step.get("timestamp"))
+        results = map(record, items(record(step.get("observation")).get("results")))
+        if any(result.get("subagent_trajectory_ref") for result in results):
+            log.warnings.append("A sub-agent's steps are kept elsewhere, and were not read.")
         if source == "agent":
             reply = log.say(text, time, word(step.get("model_name")) or model)
             reply.thought = word(step.get("reasoning_content"))
@@ -45,6 +48,9 @@ def read(records: Iterator[Record], log: Log) -> list[Step]:
             log.context("system", text)
         else:
             log.unknown(source)
+    in_all = total(document.get("final_metrics"), "total_prompt_tokens", "total_completion_tokens")
+    if in_all and not any(entry.tokens for entry in log.entries):
+        log.warnings.append(f"The log counts tokens only for the whole run: {in_all:,}.")
     return steps_of(log)
 
 
@@ -57,8 +63,6 @@ def read_calls(step: Record, reply: Entry, log: Log) -> None:
         calls.append(log.call(reply, id, name, args, None))
     unnamed = []
     for result in map(record, items(record(step.get("observation")).get("results"))):
-        if result.get("subagent_trajectory_ref"):
-            log.warnings.append("A sub-agent's steps are kept elsewhere, and were not read.")
         if (id := word(result.get("source_call_id"))) and id in log.waiting:
             log.result(id, prose(result.get("content")), None)
         else:

@@ -12,7 +12,7 @@ NAME, TITLE = "claude-code", "Claude Code"
 BOOKKEEPING = {
     "progress", "summary", "system", "file-history-snapshot", "queue-operation", "attachment",
     "custom-title", "ai-title", "last-prompt", "permission-mode", "agent-name", "pr-link", "tag",
-    "stream_event", "rate_limit_event",
+    "stream_event", "rate_limit_event", "mode", "worktree-state", "bridge-session",
 }  # fmt: skip
 USAGE = ("input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens", "output_tokens")
 NOT_TYPED = ("<command-", "<local-command-", "<system-reminder", "<task-notification", "<bash-")

@@ -20,7 +20,15 @@ NAME, TITLE = "codex", "Codex CLI"
 CALLS = ("function_call", "custom_tool_call", "local_shell_call")
 RESULTS = tuple(f"{call}_output" for call in CALLS)
 ITEMS = (*CALLS, *RESULTS, "message", "reasoning")
-BOOKKEEPING = ("ghost_snapshot", "compacted", "compaction", "world_state", "state")
+BOOKKEEPING = (
+    "ghost_snapshot",
+    "compacted",
+    "compaction",
+    "world_state",
+    "state",
+    "token_usage_record",
+    "inter_agent_communication_metadata",
+)
 NOT_TYPED = ("<environment_context", "<user_instructions", "# AGENTS.md", "<turn_aborted")
 
 

@@ -65,6 +65,9 @@ def read(records: Iterator[Record], log: Log) -> list[Step]:
         elif kind == "stop":
             log.stop_reason = one_line(word(line.get("reason"))) or None
             log.stop_detail = word(line.get("detail"))[:2000]
+            log.false_completion = line.get("false_completion") is True
+            if "false_completion" in line:
+                log.warnings.append("The referee did not pass this scenario.")
             log.next_action = word(line.get("next_action"))[:2000]
         elif kind in ("result", "note", "retry", "resume"):
             try:
