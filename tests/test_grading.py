@@ -192,3 +192,21 @@ def test_no_damage_makes_the_reader_raise():
         read += 1
         assert found.name and all(isinstance(text, str) for text in found.answers.values())
     assert 50 < read < 250
+
+
+def test_a_zip_of_zips_is_one_problem_and_the_rest_are_graded(tmp_path, cli):
+    blanks = zipped(**{str(n): b" " * 1_900_000 for n in range(5)})
+    empties = zipped(**dict.fromkeys(map(str, range(3000)), b""))
+    with zipfile.ZipFile(other := io.BytesIO(), "w", zipfile.ZIP_BZIP2) as archive:
+        archive.writestr("b", submission("B"))
+    inner = {
+        f"{kind}{n}.zip": data for kind, data in [("b", blanks), ("e", empties)] for n in range(3)
+    }
+    files = {"all.zip": zipped(a=submission("A", clip=CLIP), **inner), "bz.zip": other.getvalue()}
+    _, report = cli("grade", lay(tmp_path / "class", files), "--out", tmp_path / "g")
+    why = {problem["file"]: problem["why"] for problem in report["problems"]}
+    assert [row["name"] for row in report["learners"]] == ["A"] and "compression" in why.pop(
+        "bz.zip/b"
+    )
+    assert why.keys() == {f"all.zip/{name}" for name in inner}
+    assert all("holds too much" in text for text in why.values())

@@ -1,6 +1,7 @@
 """The agent on folders as people have them."""
 
 import json
+import os
 import re
 import shutil
 import subprocess
@@ -240,6 +241,27 @@ def test_apply_only_if_the_original_is_unchanged(project, box, tmp_path):
     (folder / "test_calc.py").write_bytes(TESTS.encode())
     assert command(*apply)[1]["applied"] == ["calc.py"]
     assert (folder / "calc.py").read_bytes() == FIXED.encode()
+
+
+def test_apply_changes_all_the_files_or_none(project, box, tmp_path, monkeypatch):
+    task, out = project(CALC | {"z.py": ""}, edit=["a.py", "calc.py", "z.py"]), tmp_path / "out"
+    model = Script(calls(write("A = 1", "a.py"), write("Z = 1", "z.py"), write(FIXED), RUN_TESTS))
+    run(task, model, driver="tools", box=box, out=out)
+    before, move = files_in(task.folder), os.replace
+    apply = ("resume", out, "--model", "practice", "--apply", "--json")
+
+    def locked(source, target):
+        if Path(target) == Path(task.folder, "z.py"):
+            raise PermissionError(13, "In use")
+        move(source, target)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(os, "replace", locked)
+        status, report = command(*apply)
+    assert status == 1 and "z.py cannot be written (In use)" in report["apply_error"]
+    assert files_in(task.folder) == before
+    Path(task.folder, "a.py").write_bytes(b"A = 1")  # as if a try had been killed part-way
+    assert command(*apply)[0] == 0 and files_in(task.folder) == files_in(out / "workspace")
 
 
 def test_task_toml_and_patterns(project):

@@ -4,6 +4,7 @@ import signal
 import subprocess
 import sys
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 from helpers import CALC, DRIVERS, FIXED, Patcher, Script, calls, records
@@ -190,3 +191,29 @@ def test_a_trace_that_cannot_be_read_is_left_alone(box, tmp_path, old, new, name
     with pytest.raises(InputError, match=named):
         resume(tmp_path / "out")
     assert trace.read_bytes() == damaged
+
+
+@pytest.mark.parametrize("files_copied", [0, 1, 3])
+def test_a_run_killed_while_copying_can_be_started_again(box, tmp_path, monkeypatch, files_copied):
+    out, write, count = tmp_path / "out", Path.write_bytes, itertools.count()
+
+    def failing(path, data):
+        if next(count) == files_copied:
+            raise Kill
+        write(path, data)
+
+    with monkeypatch.context() as patch, pytest.raises(Kill):
+        patch.setattr(Path, "write_bytes", failing)
+        run(load_task("csv"), box=box, out=out)
+    with pytest.raises(InputError, match="Run it again"):
+        resume(out)
+    result = run(load_task("discount"), box=box, out=out)
+    assert (result.stop.reason, list(result.files)) == ("completed", ["pricing.py"])
+    assert not (out / "workspace/products.csv").exists()
+
+
+def test_a_folder_of_somebodys_own_is_never_taken_for_a_killed_run(box, tmp_path):
+    (tmp_path / "workspace").mkdir()
+    with pytest.raises(InputError, match="in use"):
+        run(load_task("discount"), box=box, out=tmp_path)
+    assert [path.name for path in tmp_path.iterdir()] == ["workspace"]

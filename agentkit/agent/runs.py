@@ -17,7 +17,7 @@ from agentkit.harness.harness import Approver, LocalHarness
 from agentkit.harness.journal import FORMAT, VERSION, Diverged, Journal, Record, Watcher, can_replay
 from agentkit.harness.policy import check_task
 from agentkit.harness.report import summarise
-from agentkit.harness.workspace import Workspace, snapshot
+from agentkit.harness.workspace import COPYING, Workspace, snapshot
 from agentkit.models import describe, load_model
 from agentkit.parts import Parts
 from agentkit.remote.learner import AGENT, Ending
@@ -63,12 +63,10 @@ def run(
     model = model if callable(model) else load_model(model)
     with contextlib.ExitStack() as stack:
         folder = Path(out or stack.enter_context(tempfile.TemporaryDirectory(prefix="agentkit-")))
-        if folder.exists() and (folder.is_file() or any(folder.iterdir())):
-            raise InputError(
-                f"{folder} is in use. Resume the run in it, or choose another (--out, or out=)."
-            )
+        check_free(folder)  # before a lock file is left in somebody's folder
         box = stack.enter_context(ready(box, model))
         stack.enter_context(sole_user(folder / ".lock", f"The run in {folder}"))
+        check_free(folder)
         settings = {"driver": driver, "seed": seed, "own_parts": own(parts)}
         journal = begin(folder, files, header(task, budget, model, box, settings), watch)
         return drive(journal, model, box, parts, approve)
@@ -113,8 +111,17 @@ def resume(
             return drive(journal, model, box, parts, approve)
 
 
+def check_free(out: Path) -> None:
+    if not Workspace(out).is_free():
+        raise InputError(
+            f"{out} is in use. Resume the run in it, or choose another (--out, or out=)."
+        )
+
+
 def agreed(out: Path) -> tuple[Task, Budget, Record]:
     """The task, budget and settings that a stored run last had."""
+    if (out / COPYING).exists() and Workspace(out).is_free():
+        raise InputError(f"The run in {out} was stopped before it began. Run it again, as before.")
     journal = Journal(out / "trace.jsonl")
     journal.load()
     if not all((out / name).is_dir() for name in ("workspace", ".original")):
@@ -128,6 +135,7 @@ def begin(out: Path, files: dict[str, bytes], terms: Record, watch: Watcher | No
     journal = Journal(out / "trace.jsonl", watch)
     opening = {"format": FORMAT, "version": VERSION, "revision": revision_of(files)}
     journal.append("start", **opening, afresh=True, **terms)
+    (out / COPYING).unlink()
     return journal
 
 

@@ -1,8 +1,10 @@
 """The copy that the agent works on, and the patch that leads to it from the original."""
 
+import contextlib
 import difflib
 import os
 import re
+import shutil
 from collections.abc import Mapping
 from pathlib import Path
 
@@ -10,6 +12,7 @@ from agentkit.core import InputError
 from agentkit.files import write_whole
 from agentkit.harness.policy import is_hidden
 
+COPYING = ".copying"
 MOST_FILES = 5000
 MOST_BYTES = 50 << 20
 # A folder that holds one of these sets is an environment or an earlier run, whatever its name.
@@ -20,8 +23,19 @@ class Workspace:
     def __init__(self, out: Path) -> None:
         self.out, self.folder = out, out / "workspace"
 
+    def is_free(self) -> bool:
+        """Can a run begin here? Only in an empty folder, or over one that never got started."""
+        if not self.out.is_dir():
+            return not self.out.exists()
+        names = {path.name for path in self.out.iterdir()} - {".lock"}
+        return not names or (COPYING in names and "trace.jsonl" not in names)
+
     def create(self, files: Mapping[str, bytes]) -> None:
+        """Whoever calls this removes the COPYING mark, once there is a journal to resume from."""
+        self.out.mkdir(parents=True, exist_ok=True)
+        (self.out / COPYING).touch()
         for copy in (self.folder, self.out / ".original"):
+            shutil.rmtree(copy, ignore_errors=True)  # half a copy, from a run that was killed
             copy.mkdir(parents=True)
             for name, content in files.items():
                 (copy / name).parent.mkdir(parents=True, exist_ok=True)
@@ -54,16 +68,28 @@ class Workspace:
         then, now, changes = self.original(), snapshot(folder), self.changes()
         if now == self.files():
             return list(changes)
-        moved = [path for path in sorted({*then, *now}) if then.get(path) != now.get(path)]
-        moved += [p for p in changes if p not in then and (folder / p).exists()]
+        # If an earlier try was killed part-way, some of the changes are there already.
+        waiting = {path: new for path, (_, new) in changes.items() if now.get(path) != new}
+        paths = sorted({*then, *now} - (changes.keys() - waiting.keys()))
+        moved = [path for path in paths if then.get(path) != now.get(path)]
+        moved += [p for p in waiting if p not in then and (folder / p).exists()]
         moved += [p for p in changes if (folder / p).resolve() != folder.resolve() / p]
         if moved:
             raise InputError(
                 f"Nothing was applied: {moved[0]} in {folder} has changed since the run began. "
                 f"Review {self.out / 'patch.diff'} and apply it yourself, or run again."
             )
-        for path, (_, content) in changes.items():
-            put(folder, path, content)
+        try:
+            with contextlib.ExitStack() as undo:
+                for path, content in waiting.items():
+                    put(folder, path, content)
+                    undo.callback(put, folder, path, then.get(path))
+                undo.pop_all()
+        except OSError as error:
+            raise InputError(
+                f"Nothing was applied: {path} cannot be written ({error.strerror}). "
+                "Close it in other programs or make it writable, then resume with --apply."
+            ) from None
         return list(changes)
 
 

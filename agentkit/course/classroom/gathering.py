@@ -1,6 +1,7 @@
 """Finds the submissions in a learning platform's download, whatever it has called them."""
 
 import io
+import json
 import os
 import zipfile
 from collections.abc import Iterator
@@ -11,8 +12,12 @@ from typing import IO
 from agentkit.core import InputError
 from agentkit.course.classroom.submission import LARGEST, Submission, read_submission
 from agentkit.harness.policy import matches
+from agentkit.serialise import encode
 
 MOST_FILES = 5000
+# A zip file may unpack to so many times its size. Each file in it counts as at least SMALLEST.
+EXPANSION, SMALLEST = 100, 5000
+PACKINGS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)  # Python unpacks the others with no limit
 CLUTTER = ["__macosx", "._*", ".ds_store", "thumbs.db", "desktop.ini", ".git", ".ipynb_checkpoints"]
 Found = tuple[str, bytes | str]  # a file's name, and its content or why there is none
 
@@ -34,7 +39,7 @@ def gather(place: Path, skip: Path) -> tuple[list[Entry], list[Problem]]:
     """`skip` is where the grades go, in case that is inside `place`."""
     if not place.exists():
         raise InputError(f"There is no {place}. Give the folder that holds the submissions.")
-    entries: list[Entry] = []
+    by_content: dict[str, Entry] = {}
     problems = []
     for count, (file, content) in enumerate(files_in(place, skip)):
         if count == MOST_FILES:
@@ -46,21 +51,22 @@ def gather(place: Path, skip: Path) -> tuple[list[Entry], list[Problem]]:
         except InputError as error:
             problems.append(Problem(file, str(error)))
             continue
-        same = [e for e in entries if replace(e.submission, time=submission.time) == submission]
-        if same:
-            problems.append(
-                Problem(file, f"It is a duplicate of {same[0].file}, which was graded.")
-            )
-        else:
-            entries.append(Entry(file, submission, tuple(notes)))
-    entries.sort(key=lambda entry: (entry.submission.name.casefold(), entry.submission.time))
-    return [with_namesakes(entry, entries) for entry in entries], problems
+        entry = Entry(file, submission, tuple(notes))
+        first = by_content.setdefault(
+            json.dumps(encode(replace(submission, time="")), sort_keys=True), entry
+        )
+        if first is not entry:
+            problems.append(Problem(file, f"It is a duplicate of {first.file}, which was graded."))
+    by_name: dict[str, list[Entry]] = {}
+    for entry in sorted(by_content.values(), key=lambda entry: entry.submission.time):
+        by_name.setdefault(entry.submission.name.casefold(), []).append(entry)
+    groups = [by_name[name] for name in sorted(by_name)]
+    return [with_namesakes(entry, group) for group in groups for entry in group], problems
 
 
-def with_namesakes(entry: Entry, entries: list[Entry]) -> Entry:
+def with_namesakes(entry: Entry, namesakes: list[Entry]) -> Entry:
     """It may be a second attempt or a second person, which only the instructor can know."""
-    name = entry.submission.name.casefold()
-    others = [e.file for e in entries if e is not entry and e.submission.name.casefold() == name]
+    others = [other.file for other in namesakes[:4] if other is not entry]
     note = f"Same name as {', '.join(others[:3])}. Each has a row."
     return replace(entry, notes=(*entry.notes, note)) if others else entry
 
@@ -82,13 +88,16 @@ def from_disk(path: Path, name: str) -> Iterator[Found]:
         return
     try:
         with path.open("rb") as file:
-            yield from unpacked(file, name, depth=2)
+            yield from unpacked(file, name, path.stat().st_size, depth=2)
     except OSError as error:
         yield name, f"It cannot be read: {error.strerror}."
 
 
-def unpacked(file: IO[bytes], name: str, depth: int) -> Iterator[Found]:
-    """Nothing is ever extracted to the disk, and no more is read than a submission could hold."""
+def unpacked(file: IO[bytes], name: str, size: int, depth: int) -> Iterator[Found]:
+    """Nothing is ever extracted to the disk, and no more is read than a submission could hold.
+
+    `size` is the room that the file takes on the disk, which limits the work that it can cause.
+    """
     start = file.read(LARGEST + 1)
     if not (depth and start.startswith(b"PK\x03\x04")) or name.endswith((".docx", ".xlsx", ".odt")):
         yield name, start
@@ -98,13 +107,26 @@ def unpacked(file: IO[bytes], name: str, depth: int) -> Iterator[Found]:
     except Exception as error:  # a damaged archive can raise nearly anything
         yield name, f"It is a damaged or oversized zip file ({error})."
         return
-    for member in archive.infolist():
-        if not (member.is_dir() or matches(member.filename, CLUTTER)):
-            inner = f"{name}/{member.filename}"
-            try:
-                with archive.open(member) as packed:
-                    content = packed.read(LARGEST + 1)
-            except Exception as error:
-                yield inner, f"It cannot be unpacked ({error})."
-            else:
-                yield from unpacked(io.BytesIO(content), inner, depth - 1)
+    members = archive.infolist()
+    work = sum(max(m.file_size if m.file_size <= LARGEST else 0, SMALLEST) for m in members)
+    if len(members) > MOST_FILES or work > EXPANSION * size:
+        yield name, "It is a zip file that holds too much. Ask for the submission alone."
+        return
+    packed_in_all = sum(member.compress_size for member in members)
+    for member in members:
+        if member.is_dir() or matches(member.filename, CLUTTER):
+            continue
+        inner = f"{name}/{member.filename}"
+        try:
+            if member.file_size > LARGEST:
+                raise ValueError(f"it is over {LARGEST // 10**6} MB, which no submission is")
+            if member.compress_type not in PACKINGS:
+                raise ValueError("its kind of compression is not one that we read")
+            with archive.open(member) as packed:
+                content = packed.read(LARGEST)
+        except Exception as error:
+            yield inner, f"It cannot be unpacked ({error})."
+        else:
+            # By its share, and not by its own claim: members can be made to overlap.
+            share = size * member.compress_size // max(1, packed_in_all)
+            yield from unpacked(io.BytesIO(content), inner, share, depth - 1)
