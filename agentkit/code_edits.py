@@ -37,7 +37,7 @@ def syntax_error(path: str, source: str | bytes) -> str | None:
     return None
 
 
-def find(source: str, name: str) -> Function | None:
+def find(source: str | bytes, name: str) -> Function | None:
     nodes = ast.walk(parse(source))
     return next((n for n in nodes if isinstance(n, Function) and n.name == name), None)
 

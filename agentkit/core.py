@@ -173,7 +173,7 @@ class Execution:
 class Event:
     """One line of a test report."""
 
-    kind: str  # "collected", "selected", "started", "passed", "failed" or "skipped"
+    kind: str  # "collected", "selected", "started", "passed", "failed", "skipped", "too slow"
     test: str
     message: str = ""
     traceback: str = ""

@@ -86,7 +86,7 @@ def write_handoff(summary: Summary) -> str:
         "Test command": evidence.command,
         "Results": summary.evidence and f"{results}, on {age} ({evidence.revision})",
         "Still failing": "\n".join(f"{f.test}: {f.message}" for f in evidence.failures),
-        "Not covered (skipped by the project itself)": "\n".join(summary.not_covered),
+        "Not covered (skipped, or set aside)": "\n".join(summary.not_covered),
         "What was tried": "\n".join(summary.tried),
         "Patch": summary.patch,
         "Budget spent": "\n".join(summary.spent),

@@ -38,8 +38,9 @@ from agentkit.course.study.statistics import Estimate, estimate, summarise
 from agentkit.course.study.views import report
 from agentkit.files import to_bytes, to_text
 from agentkit.models.normalise import read_reply
-from agentkit.sandbox import wasm
+from agentkit.sandbox import packages, wasm
 from agentkit.sandbox.box import Remembering, steady
+from agentkit.sandbox.clock import Clock
 from agentkit.sandbox.probes import probe
 from agentkit.serialise import decode, encode
 from agentkit.traces.formats import own

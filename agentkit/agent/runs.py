@@ -22,7 +22,8 @@ from agentkit.models import describe, load_model
 from agentkit.parts import Parts
 from agentkit.remote.learner import AGENT, Ending
 from agentkit.remote.pipe import what_was_raised
-from agentkit.sandbox import Box, Sandbox, best_box
+from agentkit.sandbox import Box, NativeSandbox, Sandbox, best_box
+from agentkit.sandbox.packages import own_packages
 from agentkit.serialise import decode, encode, redact
 from agentkit.stopping import write_handoff
 
@@ -64,7 +65,7 @@ def run(
     with contextlib.ExitStack() as stack:
         folder = Path(out or stack.enter_context(tempfile.TemporaryDirectory(prefix="agentkit-")))
         check_free(folder)  # before a lock file is left in somebody's folder
-        box = stack.enter_context(ready(box, model))
+        box = stack.enter_context(ready(box, model, own_packages(Path(task.folder))))
         stack.enter_context(sole_user(folder / ".lock", f"The run in {folder}"))
         check_free(folder)
         settings = {"driver": driver, "seed": seed, "own_parts": own(parts)}
@@ -94,14 +95,18 @@ def resume(
         check_task(task, folder / "workspace")
         if box is None and not settings["isolated"] and settings["live"]:
             raise InputError("This run was not in a sandbox. Pass --not-a-sandbox again to go on.")
+        if box is None and settings["box"] == NativeSandbox.label:
+            raise InputError("This run was in the native sandbox. Pass --native-sandbox again.")
         if settings["own_parts"] and parts is None:
             raise InputError("This run used your own parts. Pass --agent FOLDER again to go on.")
         if model is None:
             model = load_model(settings["model"], settings["api_base"], settings["temperature"])
         model = model if callable(model) else load_model(model)
-        with ready(box, model) as box:
+        packages = settings.get("packages") or own_packages(Path(task.folder))
+        with ready(box, model, packages) as box:
             revision = revision_of(Workspace(folder).files())
-            same = task == old_task and box.isolated == settings["isolated"]
+            same = task == old_task and box.label == settings["box"]
+            same &= box.packages == settings.get("packages", [])
             same &= AGENT not in own(parts)  # a learner's own agent keeps its own state
             afresh = not (same and can_replay(journal, revision))
             settings = header(task, budget, model, box, settings | {"own_parts": own(parts)})
@@ -217,6 +222,7 @@ def hand_off(summary: Summary, parts: Agent) -> str:
 
 def header(task: Task, budget: Budget, model: Model, box: Box, settings: Record) -> Record:
     where = {"box": box.label, "isolated": box.isolated, "python": getattr(box, "python", "")}
+    where |= {"in_wasm": box.in_wasm, "packages": box.packages}
     return {
         "task": encode(task),
         "budget": encode(budget),
@@ -229,9 +235,11 @@ def own(parts: Agent | None) -> list[str]:
 
 
 @contextlib.contextmanager
-def ready(box: Box | None, model: Model) -> Iterator[Box]:
+def ready(box: Box | None, model: Model, packages: list[str]) -> Iterator[Box]:
     """Use the caller's box, or one of our own. A live model's code never falls back unasked."""
     with contextlib.ExitStack() as stack:
-        box = box or stack.enter_context(Sandbox() if describe(model)["live"] else best_box())
+        if box is None:
+            box = stack.enter_context(Sandbox() if describe(model)["live"] else best_box())
+            box.packages = packages
         box.warm_up()
         yield box

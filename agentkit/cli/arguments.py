@@ -87,7 +87,9 @@ def parser() -> argparse.ArgumentParser:
         sub.add_argument(
             "folder", nargs="?", type=Path, metavar="FOLDER", help="default: my-course"
         )
-    model_options(command("doctor", "doctor", "try each sandbox protection and the model setting"))
+    doctor = command("doctor", "doctor", "try each sandbox protection and the model setting")
+    doctor.add_argument("--native-sandbox", action="store_true", help="try that one instead")
+    model_options(doctor)
 
     run = command("runs", "run", "run the agent on a built-in task or on a copy of your folder")
     run.add_argument("task", metavar="TASK", help="csv, csv-rows, discount, labels, or a folder")
@@ -153,8 +155,14 @@ def run_options(sub: argparse.ArgumentParser) -> None:
     add("--ask", action="store_true", help="ask me before refusing an edit to another file")
     add("--apply", action="store_true", help="on `completed`, change the original folder")
     add("--agent", type=Path, metavar="FOLDER", help="an exported agent, or a course's answers")
+    where = sub.add_argument_group("where the tests run")
+    add = where.add_mutually_exclusive_group().add_argument
+    add("--native-sandbox", action="store_true", help="on the project's own Python (Linux)")
     add("--not-a-sandbox", action="store_true", help="let the model's code run with your rights")
-    add("--python", default="", metavar="PATH", help="with --not-a-sandbox: the interpreter")
+    add = where.add_argument
+    add("--python", default="", metavar="PATH", help="with either of those: the interpreter")
+    packages = "add pure-Python packages, from their wheels"
+    add("--with", action="extend", nargs="+", dest="packages", metavar="PACKAGE", help=packages)
     model_options(sub)
     add = sub.add_argument_group("budget", "Totals for the run, across resumes.").add_argument
     for field in fields(Budget):

@@ -6,15 +6,15 @@ from dataclasses import asdict
 
 from agentkit.core import InputError, Message, ModelError, Request
 from agentkit.models import describe, load_model
-from agentkit.sandbox import Sandbox, SandboxUnavailable
+from agentkit.sandbox import NativeSandbox, Sandbox
 from agentkit.sandbox.probes import Finding, probe
 from agentkit.views.terminal import plain
 
 
 def doctor_command(args: argparse.Namespace) -> int:
     try:
-        findings = probe(Sandbox)
-    except SandboxUnavailable as error:
+        findings = probe(NativeSandbox if args.native_sandbox else Sandbox)
+    except InputError as error:
         findings = [Finding("sandbox", False, str(error))]
     findings.append(try_model(args))
     healthy = all(finding.ok for finding in findings)

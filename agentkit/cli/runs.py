@@ -19,7 +19,8 @@ from agentkit.course.tasks import TASKS, load_task
 from agentkit.harness.task import task_from_folder
 from agentkit.harness.workspace import Workspace
 from agentkit.models import describe, load_model
-from agentkit.sandbox import PlainProcess
+from agentkit.sandbox import Box, NativeSandbox, PlainProcess, Sandbox
+from agentkit.sandbox.packages import fetch, own_packages, own_python
 from agentkit.serialise import encode
 from agentkit.views import terminal
 
@@ -69,12 +70,9 @@ def shared_options(
 ) -> dict[str, Any]:
     if args.apply and project.is_relative_to(TASKS.resolve()):
         raise InputError("--apply is for your own folder. A built-in task stays as it is.")
-    if args.python and not args.not_a_sandbox:
-        raise InputError("--python runs the model's code with your rights. Add --not-a-sandbox.")
     options: dict[str, Any] = {"watch": None if args.json else terminal.show_step}
-    if args.not_a_sandbox:
-        print(f"Code runs with your rights: {PlainProcess.label}.", file=sys.stderr)
-        options["box"] = stack.enter_context(PlainProcess(args.python or own_python(project)))
+    if box := chosen_box(args, project):
+        options["box"] = stack.enter_context(box)
     if args.agent and (args.agent / MANIFEST).is_file():
         options["parts"] = exported(args.agent)
     elif args.agent:
@@ -84,11 +82,19 @@ def shared_options(
     return options
 
 
-def own_python(project: Path) -> str:
-    places = [
-        f"{env}/{exe}" for env in (".venv", "venv") for exe in ("bin/python", "Scripts/python.exe")
-    ]
-    return next((str(project / place) for place in places if (project / place).is_file()), "")
+def chosen_box(args: argparse.Namespace, project: Path) -> Box | None:
+    if args.python and not (args.not_a_sandbox or args.native_sandbox):
+        raise InputError(
+            "--python needs --native-sandbox or, to run with your rights, --not-a-sandbox."
+        )
+    extra = [fetch(args.packages)] if args.packages else []
+    python = args.python or own_python(project)
+    if args.native_sandbox:
+        return NativeSandbox(python, packages=extra)
+    if args.not_a_sandbox:
+        print(f"Code runs with your rights: {PlainProcess.label}.", file=sys.stderr)
+        return PlainProcess(python, packages=extra)
+    return Sandbox(packages=[*extra, *own_packages(project)]) if extra else None
 
 
 def ask_person(path: str) -> bool:

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from agentkit.core import (
     Brief,
+    Event,
     Evidence,
     Expected,
     Halt,
@@ -28,12 +29,22 @@ from agentkit.core import (
 from agentkit.execution import authorise_edit, read_report
 from agentkit.files import LARGEST_FILE, normal, revision_of, to_bytes
 from agentkit.harness.budget import Meter, ask_within_budget, charge_lost_call
-from agentkit.harness.evidence import expectation, known_from, selection, why_unusable, widen
+from agentkit.harness.evidence import (
+    expectation,
+    known_from,
+    selection,
+    why_unusable,
+    widen,
+    with_expected_ids,
+)
 from agentkit.harness.journal import Journal, Packed, Record, Replay, digest, pack
-from agentkit.harness.policy import why_protected
+from agentkit.harness.obstacles import gaps
+from agentkit.harness.older_python import why_it_fails_here
+from agentkit.harness.policy import drops_a_doctest, why_protected
 from agentkit.harness.survey import survey
 from agentkit.harness.workspace import Workspace
 from agentkit.sandbox import Box
+from agentkit.sandbox.box import SET_ASIDE
 from agentkit.serialise import decode, encode
 from agentkit.stopping import classify
 
@@ -200,8 +211,12 @@ class LocalHarness(Harness):
         if re.search(r"\n\[\d+ characters cut\]\n", content):
             gap = "Error: this content has a gap where an observation was cut short."
             return Outcome(gap, "failed")
+        old = self.workspace.files().get(path, b"")
+        if drops_a_doctest(path, old, content, self.known.expected.tests):
+            kept = f"Error: the examples in {path}'s docstrings are tests. Keep each as it is."
+            return Outcome(kept, "failed")
         try:
-            new = to_bytes(path, content, like=self.workspace.files().get(path, b""))
+            new = to_bytes(path, content, like=old)
         except InputError as error:
             return Outcome(f"Error: {error}", "failed")
         cost = Spent(actions=1, patches=1, files=int(path not in self.known.undo))
@@ -256,9 +271,10 @@ class LocalHarness(Harness):
     def test(self, role: str, files: dict[str, bytes], seconds: float | None = None) -> PytestRun:
         """Run the tests. The harness's own opening runs have a role; the agent's have none."""
         args, longest = selection(self.task), self.meter.budget.tool_seconds
+        args += [SET_ASIDE + test for test in self.known.set_aside]
         seconds = min(seconds or longest, longest)
         where = getattr(self.box, "python", self.box.label)
-        conditions = digest(revision_of(files), args, where, seconds)
+        conditions = digest(revision_of(files), args, where, seconds, *self.box.packages)
 
         def perform(_: Record) -> Record:
             timeout = self.meter.timeout(seconds)
@@ -275,11 +291,13 @@ class LocalHarness(Harness):
 
     def weigh(self, run: PytestRun, role: str, files: dict[str, bytes]) -> Record:
         """Judge a run of the tests with our own parts, and tell the meter if it is progress."""
-        evidence = read_report(run)
+        aside = gaps(run, self.box) if role == "baseline" else {}
         if role == "baseline":
-            expected = expectation(run, self.task, files, self.box.isolated)
+            expected = expectation(run, self.task, files, self.box, self.known.set_aside | aside)
         else:
-            expected = widen(self.known.expected, run)
+            run = self.with_faults_here(with_expected_ids(run, self.known.expected), files)
+            expected = widen(self.known, run, self.task)
+        evidence = read_report(run)
         verdict, passed = classify(evidence, expected), len(evidence.passed)
         if role or verdict == "usable_pass" or passed > self.meter.ledger.most_passed:
             self.meter.progressed(passed)
@@ -293,7 +311,20 @@ class LocalHarness(Harness):
             "expected": expected,
             "reusable": role in ("baseline", "again") and verdict != "blocked",
         }
+        if aside:
+            result["set_aside"] = aside
         return result if role else result | {"revision": run.revision}
+
+    def with_faults_here(self, run: PytestRun, files: dict[str, bytes]) -> PytestRun:
+        """A patch that passes only on the sandbox's Python has failed."""
+        if not self.box.in_wasm or run.execution.exit_code != 0 or not self.known.undo:
+            return run
+        original, faults = self.workspace.original(), []
+        for path in self.known.undo:
+            old, new = original.get(path, b""), files.get(path, b"")
+            if why := why_it_fails_here(path, old, new):
+                faults.append(Event("failed", path, why))
+        return replace(run, report=(*run.report, *faults))
 
     def stop_if_unusable(self, record: Record) -> None:
         if stop := why_unusable(record, self.known):
@@ -306,7 +337,9 @@ class LocalHarness(Harness):
             files, original = self.workspace.files(), self.workspace.original()
             unedited = {p: c for p, c in files.items() if p not in self.known.undo}
             unedited |= {p: original[p] for p in self.known.undo if p in original}
-            run = self.test("baseline", unedited)
+            aside, run = len(self.known.set_aside), self.test("baseline", unedited)
+            if len(self.known.set_aside) > aside:  # once more, without those that cannot run here
+                run = self.test("baseline", unedited)
             # A failure that does not repeat would make any later pass meaningless.
             most_runs = self.meter.budget.test_runs
             can_spare_one = most_runs is None or most_runs >= 5

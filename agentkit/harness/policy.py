@@ -1,9 +1,13 @@
-"""Which files the model may never see, and which it may never change."""
+"""Which files the model may never see, and what it may never change."""
 
+import ast
+import contextlib
+from collections import Counter
 from collections.abc import Iterable
 from fnmatch import fnmatchcase
 from pathlib import Path
 
+from agentkit.code_edits import Function, parse, syntax_error
 from agentkit.core import InputError, Task
 from agentkit.files import is_inside, normal, to_text
 
@@ -26,8 +30,8 @@ TESTS_AND_SETTINGS = """
 
 def matches(path: str, patterns: Iterable[str]) -> bool:
     # Windows ignores case, and trailing dots and spaces.
-    names = [name.lower().rstrip(". ") for name in normal(path).split("/")]
-    return any(fnmatchcase(name, pattern) for name in names for pattern in patterns)
+    pieces = [name.lower().rstrip(". ") for name in normal(path).split("/")]
+    return any(fnmatchcase(name, pattern) for name in pieces for pattern in patterns)
 
 
 def is_hidden(path: str) -> bool:
@@ -60,3 +64,24 @@ def check_task(task: Task, folder: Path) -> None:
     for test in task.tests:
         if test.startswith(("-", "@")):
             raise InputError(f"--tests takes paths, not options such as {test}. Select with -k.")
+
+
+def drops_a_doctest(path: str, old: bytes, new: str, tests: Iterable[str]) -> bool:
+    """A module's doctests are tests too, so the file may change and they may not."""
+    holds_tests = any(test.partition("::")[0] == path for test in tests)
+    if not holds_tests or syntax_error(path, new):  # the tests will report that
+        return False
+    return bool(examples(parse(old)) - examples(parse(new)))
+
+
+def examples(tree: ast.Module) -> Counter[tuple[str, str]]:
+    """Each doctest: its line of code, and what it is to give."""
+    import doctest  # slow to import, and seldom needed
+
+    found: Counter[tuple[str, str]] = Counter()
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Module | ast.ClassDef | Function):
+            with contextlib.suppress(ValueError):  # it is badly indented
+                listed = doctest.DocTestParser().get_examples(ast.get_docstring(node) or "")
+                found.update((example.source, example.want) for example in listed)
+    return found

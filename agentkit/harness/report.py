@@ -2,12 +2,15 @@
 
 from dataclasses import replace
 
-from agentkit.core import Budget, Stop, Summary, Task
+from agentkit.core import Budget, PytestRun, Stop, Summary, Task
+from agentkit.execution import read_report
 from agentkit.files import revision_of
 from agentkit.harness.budget import Ledger, flag_for, statement
 from agentkit.harness.evidence import known_from
 from agentkit.harness.journal import Record
+from agentkit.harness.obstacles import hindrance, never_passed
 from agentkit.harness.workspace import Workspace
+from agentkit.serialise import decode
 from agentkit.stopping import classify, evidence_gate
 
 # Any other action in a journal is a tool that only reads.
@@ -39,6 +42,20 @@ def summarise(
         elif not patch:
             cure = "If the goal is not met, add a test that fails because of it, and run again."
             stop = Stop("completed", "The tests already pass, so nothing was changed.", cure)
+    in_wasm = [r["settings"] for r in records if "settings" in r][-1].get("in_wasm", False)
+    if stop.reason in ("no_progress", "budget_exhausted"):  # perhaps it never had a chance
+        obstacle = late_obstacle(records, task, in_wasm, stuck=stop.reason == "no_progress")
+        stop = replace(stop, next_action=obstacle or stop.next_action)
+    elif stop.reason == "completed" and patch and in_wasm:
+        unrun = f", and {len(known.set_aside)} could not run there" if known.set_aside else ""
+        own = f"They ran on the sandbox's Python 3.14{unrun}, so run them on your own too."
+        stop = replace(stop, next_action=f"{stop.next_action or NEXT['completed']} {own}")
+    not_covered = [
+        f"{test} (it cannot run in WebAssembly: {known.set_aside[test]})"
+        if test in known.set_aside
+        else test
+        for test in known.expected.not_covered
+    ]
     advice = stop.next_action or NEXT[stop.reason].format(flag=flag_for(stop))
     spent = statement(budget, ledger)
     return Summary(
@@ -47,10 +64,21 @@ def summarise(
         patch=patch,
         evidence=evidence,
         current=bool(evidence and evidence.revision == revision),
-        not_covered=known.expected.not_covered,
+        not_covered=tuple(not_covered),
         tried=tuple(f"{who}: {line}" for r in records for who, line in [headline(r)] if line),
         spent=tuple(f"{name.replace('_', ' ')}: {amount}" for name, amount in spent.items()),
     )
+
+
+def late_obstacle(records: list[Record], task: Task, in_wasm: bool, stuck: bool) -> str:
+    runs = [record for record in records if record.get("verdict")]
+    latest = [decode(PytestRun, r["result"]) for r in runs[-5:] if not r["role"]]
+    for run in reversed(latest):
+        if obstacle := hindrance(run, task, in_wasm):
+            return obstacle
+    if not (latest and in_wasm and stuck):
+        return ""
+    return never_passed(known_from(records).baseline, read_report(latest[-1]))
 
 
 def headline(record: Record) -> tuple[str, str]:

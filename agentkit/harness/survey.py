@@ -10,7 +10,7 @@ from agentkit import code_edits
 from agentkit.core import Brief, Evidence, PytestRun, Task
 from agentkit.execution import read_report
 from agentkit.files import to_text
-from agentkit.harness.evidence import third_party
+from agentkit.harness.obstacles import third_party
 from agentkit.harness.policy import matches, why_protected
 
 LONGEST_OUTLINE = 30

@@ -5,12 +5,13 @@ import difflib
 import os
 import re
 import shutil
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from itertools import islice
 from pathlib import Path
 
 from agentkit.core import InputError
 from agentkit.files import write_whole
-from agentkit.harness.policy import is_hidden
+from agentkit.harness.policy import SECRETS, is_hidden, matches
 
 COPYING = ".copying"
 MOST_FILES = 5000
@@ -111,6 +112,25 @@ def snapshot(root: Path) -> dict[str, bytes]:
         return dict(sorted((p.relative_to(root).as_posix(), p.read_bytes()) for p in found))
     except OSError as error:
         raise InputError(f"Cannot read {error.filename}: {error.strerror}.") from None
+
+
+def left_out(root: str) -> Iterator[tuple[str, str]]:
+    """What a snapshot lacks that tests might want, and why. Only names are read."""
+    for folder, folders, names in os.walk(root) if root else ():
+        entries = [Path(folder, name) for name in sorted([*folders, *names])]
+        folders[:] = [name for name in folders if belongs(Path(folder, name))]
+        for path in entries:
+            if path.is_symlink():
+                why = "it is a link"
+            elif matches(path.name, SECRETS):
+                why = "its name suggests a secret"
+            elif path.name in folders and not any(path.iterdir()):
+                why = "it is an empty folder"
+            else:
+                continue
+            searched = path.is_dir() and not path.name.startswith(".")  # as pytest would
+            for each in [path, *(islice(path.rglob("*.py"), MOST_FILES) if searched else ())]:
+                yield each.relative_to(root).as_posix(), why
 
 
 def belongs(path: Path) -> bool:

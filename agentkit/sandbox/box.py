@@ -18,6 +18,7 @@ from typing import TYPE_CHECKING, Any, Self
 from agentkit import execution
 from agentkit.core import Event, Evidence, Execution, InputError, Killed, Output, PytestRun
 from agentkit.files import is_inside, revision_of
+from agentkit.sandbox.clock import PATIENCE, Clock
 from agentkit.sandbox.guest.agentkit_job import OUT_OF_MEMORY
 
 if TYPE_CHECKING:
@@ -25,6 +26,7 @@ if TYPE_CHECKING:
 
 Files = Mapping[str, str | bytes]
 Serve = Callable[[str], str]
+SET_ASIDE = "--set-aside="  # our own option for pytest: leave out this one test, or this file
 MOST_ENTRIES = 20_000
 DEEPEST = 60
 KEPT_OUTPUT = 64_000  # bytes of each stream: half from its start, half from its end
@@ -33,6 +35,7 @@ KEPT_OUTPUT = 64_000  # bytes of each stream: half from its start, half from its
 PYTEST_OPTIONS = """
     --verbosity=-1 --tb=short --color=no --capture=sys --maxfail=0 --continue-on-collection-errors
     --rootdir=. --confcutdir=. -p no:faulthandler
+    -p no:pytest_cov -p no:xdist -p no:xdist.looponfail
     --log-file=../scratch/log --basetemp=../scratch/tmp
 """.split()  # noqa: SIM905
 
@@ -51,14 +54,19 @@ class Box(ABC):
 
     label: str
     isolated: bool
+    in_wasm = False  # it has a Python of its own, with no threads, processes or compiled packages
 
-    def __init__(self, limits: Limits | None = None) -> None:
-        self.limits = limits or Limits()
+    def __init__(self, limits: Limits | None = None, packages: Sequence[str] = ()) -> None:
+        """`packages` are folders of installed packages. A sandbox lets code read them only."""
+        self.limits, self.packages = limits or Limits(), [os.path.abspath(p) for p in packages]
         self._child: Child | None = None
         self._busy = threading.Lock()
 
     @abstractmethod
     def _spawn(self) -> "Child": ...
+
+    def _child_for(self, root: Path, streams: list[Path]) -> "Child":
+        return self.warm_up()
 
     def __enter__(self) -> Self:
         return self
@@ -98,24 +106,33 @@ class Box(ABC):
     def run_pytest(self, files: Files, args: Sequence[str] = (), timeout: float = 30) -> PytestRun:
         """The raw run and report that `run_tests` reads its evidence from."""
         events: list[Event] = []
+        heard = [time.monotonic()]
 
         def record(line: str) -> str:
+            heard.append(time.monotonic())
             with contextlib.suppress(ValueError, TypeError):  # the code under test can send too
                 events.extend(Event(*(steady(str(x)) for x in e)) for e in json.loads(line))
             return ""
 
-        job = {"pytest": [*PYTEST_OPTIONS, *args]}
+        job: dict[str, object] = {"pytest": [*PYTEST_OPTIONS, *args]}
         ran = execution.run_with_timeout(
             lambda _, t: self._perform(job, files, t, record), "", timeout
         )
         # A file's loading is worth reporting only if it never ended.
         loaded = {event.test for event in events if event.kind == "loaded"}
+        loaded |= {event.test.split("::")[0] for event in events if event.kind == "collected"}
         report = [e for e in events if e.kind not in ("started", "loaded") or e.test not in loaded]
+        silence, took = time.monotonic() - heard[-1], time.monotonic() - heard[0]
+        if ran.limit == "time" and silence < took / 4:  # tests were still ending, so none hung
+            report.append(Event("too slow", ""))
         stdout = TIME_TAKEN.sub(r"\1", steady(ran.stdout))
         ran = replace(ran, stdout=stdout, stderr=steady(ran.stderr))
-        return PytestRun(shlex.join(["pytest", *args]), revision(files), ran, tuple(report))
+        command = shlex.join(["pytest", *(arg for arg in args if not arg.startswith(SET_ASIDE))])
+        return PytestRun(command, revision(files), ran, tuple(report))
 
-    def _perform(self, job: object, files: Files, timeout: float, serve: Serve | None) -> Output:
+    def _perform(
+        self, job: dict[str, object], files: Files, timeout: float, serve: Serve | None
+    ) -> Output:
         with self._busy:
             folder = Path(tempfile.mkdtemp(prefix="agentkit-")).resolve()
             # The streams lie outside the mount, where the guest cannot swap them for links.
@@ -125,12 +142,13 @@ class Box(ABC):
                 lay_out(root, files)
                 for stream in streams:
                     stream.touch()
+                job = job | {"packages": self.packages}
                 order = {"job": job, "root": str(root), "memory": megabytes(self.limits.memory)}
                 order |= {"stdout": str(streams[0]), "stderr": str(streams[1])}
-                order["lifetime"] = min(timeout + (3600 if serve else 60), 1e6)
+                order["lifetime"] = min(PATIENCE * timeout + (3600 if serve else 60), 1e6)
                 ending = self._watch(order, root, streams, timeout, serve)
             finally:
-                if "exit" not in ending or not self.isolated:
+                if "exit" not in ending or not self.in_wasm:
                     self.close()
                 stdout, stderr = (read_ends(s) if s.exists() else b"" for s in streams)
                 with contextlib.suppress(RecursionError):
@@ -146,7 +164,7 @@ class Box(ABC):
         self, order: object, root: Path, streams: list[Path], timeout: float, serve: Serve | None
     ) -> dict[str, Any]:
         """Start the job and wait for its end, or for the first limit that it passes."""
-        child, limits = self.warm_up(), self.limits
+        child, limits = self._child_for(root, streams), self.limits
         laid, written, sent = disk_used(root), child.bytes_written(), 0
 
         def exceeded() -> str:
@@ -157,27 +175,27 @@ class Box(ABC):
             unnamed = in_all - printed - sent
             if max(disk_used(root) - laid, unnamed) > megabytes(limits.disk):
                 return "disk"
-            if not self.isolated and child.memory() > megabytes(limits.memory):
+            if not self.in_wasm and child.memory() > megabytes(limits.memory):
                 return "memory"  # the guest's is capped by wasmtime itself
             return ""
 
         child.send(order)
-        deadline, next_look = time.monotonic() + timeout, time.monotonic() + 0.02
+        clock, next_look = Clock(child.computing_time), time.monotonic() + 0.02
         while True:
             message, now = child.receive(0.02), time.monotonic()
             if "send" in message:
                 sent += len(json.dumps(message))
                 child.send(serve(message["send"]) if serve else "")
-                deadline += time.monotonic() - now
+                clock.leave_out(time.monotonic() - now)
             elif message:
                 if limit := exceeded():
                     return {"limit": limit}
-                if "gone" in message and not self.isolated:  # os._exit, or a real crash
+                if "gone" in message and not self.in_wasm:  # os._exit, or a real crash
                     with contextlib.suppress(Exception):
                         status = child.process.wait(1)
                         return {"exit": status} if 0 <= status < 256 else message
                 return message
-            if time.monotonic() > deadline:
+            if clock.has_run_out(timeout):
                 return {"limit": "time"}
             if now > next_look:
                 looking = time.monotonic()
@@ -190,7 +208,8 @@ class Remembering(Box):
     """Another box, asked only once about the same tests. It would hide a flaky one."""
 
     def __init__(self, box: Box) -> None:
-        super().__init__(box.limits)
+        super().__init__(box.limits, box.packages)
+        self.in_wasm = box.in_wasm
         self.box, self.label, self.isolated = box, box.label, box.isolated
         self.runs: dict[object, PytestRun] = {}
 

@@ -3,6 +3,7 @@
 import os
 import shutil
 import sys
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -23,9 +24,11 @@ class PlainProcess(Box):
     label = "NOT A SANDBOX (plain subprocess)"
     isolated = False
 
-    def __init__(self, python: str = "", limits: Limits | None = None) -> None:
+    def __init__(
+        self, python: str = "", limits: Limits | None = None, packages: Sequence[str] = ()
+    ) -> None:
         """`python` is a project's own interpreter, with its packages and pytest plugins."""
-        super().__init__(limits)
+        super().__init__(limits, packages)
         self._own = bool(python)
         found = shutil.which(python or sys.executable)
         if not found:

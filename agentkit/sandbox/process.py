@@ -16,7 +16,10 @@ LONGEST_LINE = 32 << 20
 
 
 class Child:
-    def __init__(self, command: list[str], env: dict[str, str] | None = None) -> None:
+    def __init__(
+        self, command: list[str], env: dict[str, str] | None = None, walled: bool = False
+    ) -> None:
+        """A `walled` child has process numbers of its own, so the one that it gives is no use."""
         # In a group of its own, Ctrl-C reaches only us, and we can kill all that it starts.
         self.process = subprocess.Popen(
             command,
@@ -33,8 +36,10 @@ class Child:
         self.greeting = self.receive(120) or {"crash": "it did not start in two minutes"}
         if "ready" in self.greeting:
             # Not always our own child: in a Windows environment, python.exe is a launcher.
-            self.python = psutil.Process(self.greeting["ready"])
+            self.python = psutil.Process(self.process.pid if walled else self.greeting["ready"])
             self.family.add(self.python)
+            if walled:
+                self.family.update(self.python.children(recursive=True))
         else:
             self.kill()
 
@@ -59,11 +64,19 @@ class Child:
 
     def bytes_written(self) -> int:
         """This sees writes to files that have no name, which a walk cannot. Zero on macOS."""
-        try:
-            counters = getattr(self.python, "io_counters")()  # noqa: B009
-        except (AttributeError, psutil.Error, OSError, ValueError):
-            return 0
-        return int(getattr(counters, "write_chars", counters.write_bytes))
+        total = 0
+        for member in self.family:
+            with contextlib.suppress(AttributeError, psutil.Error, OSError, ValueError):
+                counters = getattr(member, "io_counters")()  # noqa: B009
+                total += getattr(counters, "write_chars", counters.write_bytes)
+        return total
+
+    def computing_time(self) -> float:
+        total = 0.0
+        for member in self.family:
+            with contextlib.suppress(psutil.Error, OSError):
+                total += sum(member.cpu_times()[:2])
+        return total
 
     def memory(self) -> int:
         """Add up it and its descendants, and remember them in case they are orphaned later."""

@@ -39,6 +39,7 @@ class Sandbox(Box):
 
     label = "sandbox (WebAssembly)"
     isolated = True
+    in_wasm = True
 
     def _spawn(self) -> "Child":
         from agentkit.sandbox.process import Child
@@ -62,11 +63,16 @@ def best_box() -> Box:
     return box
 
 
+def cache_folder() -> Path:
+    import platformdirs  # here and below, only now: `import agentkit` should be quick
+
+    cache = os.environ.get("AGENTKIT_CACHE") or platformdirs.user_cache_dir("agentkit", False)
+    return Path(cache).absolute()
+
+
 def guest_path() -> Path:
     """Where this guest is cached. The name changes with anything that it is made from."""
-    import importlib.metadata  # here and below, only now: `import agentkit` should be quick
-
-    import platformdirs
+    import importlib.metadata
 
     try:
         recipe = [importlib.metadata.version(name) for name in INGREDIENTS]
@@ -74,9 +80,8 @@ def guest_path() -> Path:
         raise SandboxUnavailable(f"{error.name} is not installed for this platform") from None
     recipe += [platform.system(), platform.machine()]
     recipe += [file.read_text(encoding="utf-8") for file in sorted(GUEST.glob("*.*"))]
-    cache = os.environ.get("AGENTKIT_CACHE") or platformdirs.user_cache_dir("agentkit", False)
     key = hashlib.sha256(repr(recipe).encode()).hexdigest()[:16]
-    return Path(cache).absolute() / f"guest-{key}.bin"
+    return cache_folder() / f"guest-{key}.bin"
 
 
 def ensure_guest(rebuild: bool = False) -> Path:

@@ -50,6 +50,10 @@ def serve(path: str, inbox: "queue.Queue[Any]") -> None:
         wasi = wasmtime.WasiConfig()
         wasi.stdout_file, wasi.stderr_file = order["stdout"], order["stderr"]
         wasi.preopen_dir(order["root"], "/")
+        folders = {f"/packages/{n}": folder for n, folder in enumerate(order["job"]["packages"])}
+        for inside, folder in folders.items():
+            wasi.preopen_dir(folder, inside, fs_mutable=False)
+        order["job"]["packages"] = list(folders)
         with wasmtime.Store(engine) as store:  # closing it releases the folder
             store.set_wasi(wasi)
             store.set_limits(memory_size=order["memory"])

@@ -70,7 +70,7 @@ class Unguarded(LocalHarness):
         self.setting, self.simulated = setting, model
         self.excesses: list[str] = []
         first = box.run_pytest(setting.files, selection(self.task))
-        self.known.expected = expectation(first, self.task, setting.files, True)
+        self.known.expected = expectation(first, self.task, setting.files, box, {})
 
     def try_asking(self, messages: tuple[Message, ...], tools: tuple[Tool, ...], why: str) -> Reply:
         room = self.setting.budget.window - self.setting.budget.longest_reply

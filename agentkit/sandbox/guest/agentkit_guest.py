@@ -11,6 +11,8 @@ import pkgutil
 import random
 import sys
 import warnings
+from importlib.machinery import ModuleSpec
+from types import ModuleType
 
 import agentkit_job
 import wit_world
@@ -58,6 +60,32 @@ def rehearse() -> bool:
     return "1 failed, 19 passed" in output.getvalue()
 
 
+class Preloaded:
+    """The last place that an import looks: the modules that have stood aside for a project's."""
+
+    def __init__(self, names: set[str]) -> None:
+        wanted = [name for name in sys.modules if name.split(".")[0] in names]
+        self.modules = {name: sys.modules.pop(name) for name in wanted}
+
+    def find_spec(self, name: str, path: object, target: object = None) -> ModuleSpec | None:
+        return ModuleSpec(name, self) if name in self.modules else None  # type: ignore[arg-type]
+
+    def create_module(self, spec: ModuleSpec) -> None:
+        return None
+
+    def exec_module(self, module: ModuleType) -> None:
+        top = module.__name__.split(".")[0]
+        sys.modules.update((n, m) for n, m in self.modules.items() if n.split(".")[0] == top)
+
+
+def importable_names(project: str) -> set[str]:
+    """pytest puts each test's folder on the path, so a module in any of them can be imported."""
+    folders = [folder for folder, _, files in os.walk(project) if "__init__.py" not in files]
+    return {module.name for module in pkgutil.iter_modules(folders)}
+
+
+importlib.import_module("pytest")
+PYTESTS_OWN = {name.split(".")[0] for name in sys.modules}  # under plain pytest too, these win
 with warnings.catch_warnings():
     warnings.simplefilter("ignore")
     for wanted in [*sorted(sys.stdlib_module_names), *FOR_PYTEST]:
@@ -79,6 +107,5 @@ class WitWorld(wit_world.WitWorld):  # type: ignore[misc]
         random.seed()  # or every run would continue from the snapshot's state
         # A project's own statistics.py must win over the preloaded one, as it would elsewhere.
         own = {m.name for m in pkgutil.iter_modules(["/project", "/project/src"])}
-        for name in [name for name in sys.modules if name.split(".")[0] in own]:
-            del sys.modules[name]
+        sys.meta_path.append(Preloaded(own | (importable_names("/project") - PYTESTS_OWN)))
         return int(agentkit_job.perform(json.loads(job), wit_world.send))

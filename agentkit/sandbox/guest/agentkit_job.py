@@ -19,6 +19,10 @@ OUT_OF_MEMORY = -9999  # no real exit code; the host reads it as the memory limi
 def perform(job: dict[str, Any], send: Callable[[str], str]) -> int:
     sys.dont_write_bytecode = True  # a stale .pyc can pass for an edited file
     sys.path[:0] = [os.path.abspath(name) for name in (".", "src") if os.path.isdir(name)]
+    if job["packages"]:
+        sys.path += job["packages"]
+        if sys.platform == "wasi":  # the only plugins there are the project's
+            del os.environ["PYTEST_DISABLE_PLUGIN_AUTOLOAD"]
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(encoding="utf-8", errors="backslashreplace", newline="\n")  # type: ignore[union-attr]
     try:

@@ -11,6 +11,21 @@ from typing import Any
 
 import pytest
 
+# Coverage and parallel runs change no verdict, so their plugins are off and their options ignored.
+IGNORED_FLAGS = (
+    "--no-cov --no-cov-on-fail --cov-append --cov-branch --cov-reset --loadscope-reorder"
+)
+IGNORED_VALUES = """
+    --cov --cov-report --cov-config --cov-fail-under --cov-precision --cov-context
+    -n --numprocesses --maxprocesses --max-worker-restart --dist
+"""
+
+
+def skipped_at(report: Any) -> str:
+    """The file in which a skip was asked for."""
+    path = report.longrepr[0] if isinstance(report.longrepr, tuple) else ""
+    return str(path).removeprefix(os.getcwd() + os.sep).replace(os.sep, "/")
+
 
 def explain(report: Any) -> list[str]:
     """Return a failure's message, which pytest marks with "E", and its traceback."""
@@ -29,6 +44,26 @@ class Reporter:
 
     def tell(self, *events: list[str]) -> None:
         self.send(json.dumps(events))
+
+    def pytest_addoption(self, parser: Any) -> None:
+        group = parser.getgroup("agentkit")
+        group.addoption("--set-aside", action="append", default=[])  # --deselect takes prefixes too
+        for flag in IGNORED_FLAGS.split():
+            group.addoption(flag, action="store_true")
+        for option in IGNORED_VALUES.split():
+            group._addoption(option, nargs="?")  # the public method refuses -n
+
+    def pytest_configure(self, config: Any) -> None:
+        for mark in ("no_cover", "xdist_group"):
+            config.addinivalue_line("markers", mark)
+
+    def pytest_ignore_collect(self, collection_path: Any, config: Any) -> bool | None:
+        path = os.path.relpath(collection_path, config.rootpath).replace(os.sep, "/")
+        return True if path in config.option.set_aside else None
+
+    def pytest_collection_modifyitems(self, config: Any, items: list[Any]) -> None:
+        aside = set(config.option.set_aside)
+        items[:] = [item for item in items if item.nodeid not in aside]
 
     @pytest.hookimpl(hookwrapper=True)
     def pytest_load_initial_conftests(self) -> Iterator[None]:
@@ -49,7 +84,7 @@ class Reporter:
         if report.failed:
             self.tell(["failed", report.nodeid, *explain(report)])
         elif report.skipped:
-            self.tell(["skipped", report.nodeid, str(report.longrepr[2])])
+            self.tell(["skipped", report.nodeid, str(report.longrepr[2]), skipped_at(report)])
         else:
             self.tell(["loaded", report.nodeid])
 
@@ -78,7 +113,9 @@ class Reporter:
         failed = [report for report in self.reports if report.failed]
         if failed:
             self.tell(["failed", nodeid, *explain(failed[0])])
-        elif any(report.skipped for report in self.reports):
-            self.tell(["skipped", nodeid, "marked" if nodeid in self.marked else "at run time"])
+        elif skipped := [report for report in self.reports if report.skipped]:
+            reason = skipped[0].longrepr[2] if isinstance(skipped[0].longrepr, tuple) else "xfail"
+            why = "marked" if nodeid in self.marked else reason
+            self.tell(["skipped", nodeid, why, skipped_at(skipped[0])])
         elif any(report.when == "call" for report in self.reports):
             self.tell(["passed", nodeid])

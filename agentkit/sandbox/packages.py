@@ -1,0 +1,61 @@
+"""Finds the packages that a project's tests need, and runs nothing of theirs in doing so."""
+
+import hashlib
+import re
+import subprocess
+import sys
+import tempfile
+from collections.abc import Sequence
+from pathlib import Path
+
+from agentkit.core import InputError
+from agentkit.sandbox.wasm import cache_folder
+
+ENVIRONMENTS = (".venv", "venv")
+# A name, perhaps with extras and versions. Never a path or an address, which pip would build.
+REQUIREMENT = re.compile(r"[A-Za-z0-9][\w.-]*(\[[\w,.-]+\])?([<>=!~]=?[\w.*]+,?)*")
+ARCHIVE = re.compile(r"\.(whl|zip|t?gz|tar|bz2|tbz|t?xz|t?lz|lzma)(\[|$)", re.IGNORECASE)
+ONLY_PURE_WHEELS = "--only-binary=:all: --platform any --implementation py --abi none"
+
+
+def own_python(project: Path) -> str:
+    """The interpreter of the project's own environment, if it has one."""
+    places = [
+        project / env / exe for env in ENVIRONMENTS for exe in ("bin/python", "Scripts/python.exe")
+    ]
+    return next((str(place) for place in places if place.is_file()), "")
+
+
+def own_packages(project: Path) -> list[str]:
+    """The folder in which that environment keeps its packages."""
+    patterns = ("lib/python*/site-packages", "Lib/site-packages")
+    found = [
+        path for env in ENVIRONMENTS for each in patterns for path in (project / env).glob(each)
+    ]
+    return [str(path.absolute()) for path in found[:1]]
+
+
+def fetch(names: Sequence[str]) -> str:
+    """Unpack these packages' wheels, and those that they need, into a folder that is kept."""
+    for name in names:
+        if not REQUIREMENT.fullmatch(name) or ARCHIVE.search(name):
+            raise InputError(f"--with takes a name, such as six or six==1.17.0, not {name!r}.")
+    key = hashlib.sha256(repr(sorted(names)).encode()).hexdigest()[:16]
+    folder = cache_folder() / f"packages-{key}"
+    if folder.is_dir():
+        return str(folder)
+    print(f"Fetching {', '.join(names)}.", file=sys.stderr)
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(prefix="fetching-", dir=folder.parent) as scratch:
+        pip = [sys.executable, "-P", "-m", "pip", "install", "-q", "--no-compile", "--no-input"]
+        command = [*pip, *ONLY_PURE_WHEELS.split(), "--target", "packages", *names]
+        done = subprocess.run(command, cwd=scratch, capture_output=True)
+        if done.returncode:
+            said = done.stderr.decode("utf-8", "replace").strip().rpartition("ERROR: ")[2][:300]
+            raise InputError(
+                f"No pure-Python wheel could be fetched ({said}). Check the name and the network. "
+                "Install a compiled package in the project's .venv, and use --native-sandbox."
+            )
+        if not folder.is_dir():  # another run may have got there first
+            Path(scratch, "packages").rename(folder)
+    return str(folder)
