@@ -249,6 +249,14 @@ def test_an_interrupted_build_and_a_damaged_cache_are_mended(quick_build, tmp_pa
     assert len(quick_build) == 1 and not list(tmp_path.glob("building-*"))
 
 
+def test_a_guest_that_is_damaged_in_the_middle_is_built_again(quick_build):
+    with wasm.ensure_guest().open("r+b") as guest:
+        guest.seek(20_000_000)
+        guest.write(b"damage")
+    with Sandbox() as box:
+        assert box.run_code("print(1)").stdout == "1\n" and len(quick_build) == 2
+
+
 def test_without_a_sandbox_only_code_that_no_live_model_wrote_runs(tmp_path, monkeypatch, capsys):
     (tmp_path / "file").touch()
     monkeypatch.setenv("AGENTKIT_CACHE", os.path.join(tmp_path, "file", "cache"))

@@ -12,6 +12,7 @@ import shutil
 import sys
 import threading
 import traceback
+import zlib
 from pathlib import Path
 from typing import Any
 
@@ -29,7 +30,19 @@ def tell(**message: object) -> None:
     print(json.dumps(message), flush=True)
 
 
+def checksum(data: bytes | bytearray | memoryview) -> bytes:
+    return zlib.crc32(data).to_bytes(4)
+
+
+def check_whole(path: str) -> None:
+    """wasmtime would load a guest that is damaged inside, and its crashes would look like bugs."""
+    data = Path(path).read_bytes()
+    if checksum(memoryview(data)[:-4]) != data[-4:]:
+        raise ValueError(f"{path} is damaged")
+
+
 def serve(path: str, inbox: "queue.Queue[Any]") -> None:
+    check_whole(path)
     engine = make_engine()
     if sys.platform == "win32":  # mapping the file fails under Wine, and would lock it
         guest = component.Component.deserialize(engine, Path(path).read_bytes())
@@ -78,7 +91,8 @@ def serve_or_exit(path: str, inbox: "queue.Queue[Any]") -> None:
 
 def main(guest: str, wasm: str = "") -> None:
     if wasm:
-        Path(guest).write_bytes(component.Component.from_file(make_engine(), wasm).serialize())
+        compiled = component.Component.from_file(make_engine(), wasm).serialize()
+        Path(guest).write_bytes(compiled + checksum(compiled))
         return
     inbox: queue.Queue[Any] = queue.Queue()
     threading.stack_size(32 << 20)  # the guest's stack lives on this thread's
