@@ -82,7 +82,7 @@ def tests(work: Path) -> Rows:
 
     ours, mini, smol = in_turn(5, *(partial(measure, who) for who in IMPORTS))
     figures = f"{ours:.2f} s; mini {mini:.2f} s, smol {smol:.2f} s"
-    yield "12 tests, against the faster peer", figures, ours / min(mini, smol), "×", 0.5
+    yield "12 tests, against the faster peer", figures, ours / min(mini, smol), "×", 0.4
 
 
 def steps(work: Path) -> Rows:
