@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from agentkit.core import Budget, PytestRun, Stop, Summary, Task
+from agentkit.core import Budget, Evidence, PytestRun, Stop, Summary, Task
 from agentkit.execution import read_report
 from agentkit.files import revision_of
 from agentkit.harness.budget import Ledger, flag_for, statement
@@ -44,7 +44,7 @@ def summarise(
             stop = Stop("completed", "The tests already pass, so nothing was changed.", cure)
     in_wasm = [r["settings"] for r in records if "settings" in r][-1].get("in_wasm", False)
     if stop.reason in ("no_progress", "budget_exhausted"):  # perhaps it never had a chance
-        obstacle = late_obstacle(records, task, in_wasm, stuck=stop.reason == "no_progress")
+        obstacle = late_obstacle(records, task, known.baseline, in_wasm, stop)
         stop = replace(stop, next_action=obstacle or stop.next_action)
     elif stop.reason == "completed" and patch and in_wasm:
         unrun = f", and {len(known.set_aside)} could not run there" if known.set_aside else ""
@@ -70,15 +70,17 @@ def summarise(
     )
 
 
-def late_obstacle(records: list[Record], task: Task, in_wasm: bool, stuck: bool) -> str:
+def late_obstacle(
+    records: list[Record], task: Task, first: Evidence, in_wasm: bool, stop: Stop
+) -> str:
     runs = [record for record in records if record.get("verdict")]
     latest = [decode(PytestRun, r["result"]) for r in runs[-5:] if not r["role"]]
     for run in reversed(latest):
         if obstacle := hindrance(run, task, in_wasm):
             return obstacle
-    if not (latest and in_wasm and stuck):
+    if not (latest and in_wasm and stop.reason == "no_progress"):
         return ""
-    return never_passed(known_from(records).baseline, read_report(latest[-1]))
+    return never_passed(first, read_report(latest[-1]))
 
 
 def headline(record: Record) -> tuple[str, str]:
@@ -87,9 +89,8 @@ def headline(record: Record) -> tuple[str, str]:
     if kind in ("note", "retry"):
         return "harness", f"{record.get('kind', kind)}: {'; '.join(record['text'].splitlines())}"
     if kind == "resume":
-        return "harness", "resumed, planning afresh from the workspace" if record[
-            "afresh"
-        ] else "resumed"
+        how = ", planning afresh from the workspace" if record["afresh"] else ""
+        return "harness", f"resumed{how}"
     if kind == "intent" and action not in OWN_ACTIONS:
         return "tool", f"{action}({', '.join(map(repr, record['args'].values()))})"
     if kind != "result":
